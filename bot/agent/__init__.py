@@ -1,0 +1,1 @@
+"""The agent: its loop, memory, models, triage and fact check."""

@@ -1,0 +1,1 @@
+"""Everything that speaks Slack: listeners, cards, text and delivery."""

@@ -1,0 +1,1 @@
+"""The repair business: catalog, calendar, bookings, orders, approval rules and their storage."""
