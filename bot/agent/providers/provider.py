@@ -22,6 +22,7 @@ Api = Chat | Responses
 T = TypeVar("T", bound=BaseModel)
 
 OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_MODEL = re.compile(r"(gpt-|o)\d")
 FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
@@ -62,8 +63,12 @@ class Provider:
 
     async def extract(self, instructions: str, text: str, schema: type[T]) -> tuple[T | None, int]:
         """What the model finds in `text`, or None if its answer does not fit `schema`; and tokens used."""
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         strict = _strict_schema(schema)
+        if not OPENAI_MODEL.match(self._model):  # Other models' servers may ignore the format asked for.
+            instructions += (
+                f"\nAnswer only with JSON that fits this schema: {to_json(strict['schema']).decode()}"
+            )
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         reply = await self._ask(lambda api: self._encode(api.request(messages) | api.output_format(strict)))
         answer = reply.text.strip()
         if not answer.startswith("{") and (fenced := FENCED.search(answer)):

@@ -441,6 +441,12 @@ async def test_extract_asks_for_a_strict_schema(model, connect, name):
     assert model.triage_requests[0].output_format["strict"] is True
 
 
+@pytest.mark.parametrize(("name", "spelled_out"), [(LUNA, False), ("claude-sonnet", True)])
+async def test_the_schema_is_spelled_out_where_the_format_may_be_ignored(model, connect, name, spelled_out):
+    await connect(name).extract("Sort it.", "Hi", Triage)
+    assert ("urgent" in model.triage_requests[0].text) == spelled_out
+
+
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
