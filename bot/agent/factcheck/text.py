@@ -1,0 +1,92 @@
+"""Reduces prose to plain lower-case sentences and clauses, so the vocabulary needs one spelling of each."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+# How far a word may stand from the figure it qualifies. It also keeps the work linear in a reply's length.
+NEARBY = 70
+
+
+def any_of(*phrases: str, before: str = "", after: str = "") -> re.Pattern[str]:
+    """A pattern for any of these phrases, as whole words."""
+    return re.compile(rf"{before}\b(?=\w)(?:{'|'.join(phrases)})\b{after}")
+
+
+@dataclass(slots=True)
+class Span:
+    start: int
+    end: int
+
+    def before(self, text: str) -> str:
+        return text[max(0, self.start - NEARBY) : self.start]
+
+    def after(self, text: str) -> str:
+        return text[self.end : self.end + NEARBY]
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start < self.end
+
+
+_REWRITES = [  # (a cheap sign that it may apply, pattern, replacement)
+    ("<", r"<[^<>\s]{1,300}>", " "),  # Slack links and mentions
+    ("://", r"https?://\S+", " "),
+    (":", r":[a-z][a-z_]{1,40}:", " "),  # emoji
+    ("~", r"~[^~\s][^~\n]{0,20}(?<! )~", " "),  # struck out, as in "~$65~ $58.50"
+    (
+        ".m",
+        r"(?<![a-z])([ap])\.m\b(?:\.(?= (?:on|to|and|or|is|at|for|in|slot|with|\w*day|tomorrow)\b))?",
+        r"\1m",
+    ),
+    (". ", r"\b(mon|tues?|wed|thu|thurs?|fri|sat|jan|feb|aug|sept?|oct|nov|dec|approx|e\.g|vs)\. ", r"\1 "),
+    (". ", r"(?<=\d)\. (?=(?:januar|februar|marz|april|mai|ju[nl]i|august|septem|okto|novem|dezem))", " "),
+    ("n't", r"\bwon't", "will not"),
+    ("can", r"\bcan(?:'t|not)", "can not"),
+    ("n't", r"n't", " not"),
+    ("'s", r"\blet's", "let us"),
+    ("'s", r"'s(?= been| got| gone)", " has"),
+    ("'s", r"(?<=day)'s|(?<=tomorrow)'s", ""),
+    ("'s", r"'s\b", " is"),
+    ("'re", r"'re\b", " are"),
+    ("'ve", r"'ve\b", " have"),
+    ("'ll", r"'ll\b", " will"),
+    ("'d", r"'d\b", " would"),
+    ("'m", r"'m\b", " am"),
+]
+_COMPILED = [(sign, re.compile(pattern), replacement) for sign, pattern, replacement in _REWRITES]
+_MARKUP = re.compile(r"[*_`\"“”\u0300-\u036f\u200b-\u200d]")
+_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_CLAUSE_BREAK = re.compile(
+    r"; | — | [-–] (?=(?:i|we|you|your|it|that|just|no|see|want|would|shall|let|the) )"
+    r"|,? (?=(?:but|however|though|although|because|since|while|so|pero|aber|mais)\b(?! far))"
+    r"|(?:[,:]|,? and|,? y|,? und|,? et) (?=(?:and )?(?:i|we|you|your|it|the(?! \d)|that|there|this(?! \w*day)"
+    r"|they|which|how|would|shall|should|do|does|is|can|want|just|let|see|please|no|not|nothing|if|once"
+    r"|will|tu|su|ihre?|votre)\b)"
+)
+
+# "No problem, you're booked" denies nothing.
+_NOT_A_DENIAL = r"(?! (?:problem|worr|need|only|trouble|sweat|further|to worry|forget|extra|charge|cost))"
+NEGATION = any_of(
+    rf"(?:no|not){_NOT_A_DENIAL}", "never|nothing|none|neither|nor|unable|without|failed|yet to",
+    "ningun\\w*|nada|nicht|nichts|kein\\w*|pas|aucune?|rien",
+)  # fmt: skip
+
+
+def plain(text: str) -> str:
+    """Lower case, with no markup, accents or contractions."""
+    text = unicodedata.normalize("NFKD", text).lower()
+    text = _MARKUP.sub("", text).replace("’", "'").replace("\u2010", "-").replace("—", " — ")
+    for sign, pattern, replacement in _COMPILED:
+        if sign in text:
+            text = pattern.sub(replacement, text)
+    return _SPACES.sub(" ", text)
+
+
+def sentences_of(text: str) -> list[str]:
+    return [stripped for part in _SENTENCE_END.split(plain(text)) if (stripped := part.strip())]
+
+
+def clauses_of(sentence: str) -> list[Span]:
+    starts = [0, *(found.end() for found in _CLAUSE_BREAK.finditer(sentence))]
+    return [Span(start, end) for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True)]
