@@ -1,0 +1,20 @@
+"""The audit trail's entry. Whoever must hear of a change is told from these too."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+# The actor of what happens with nobody's press, such as an expiry.
+DESK = "desk"
+
+
+class Event(BaseModel):
+    """Holds ids and amounts, never a customer's words, so forgetting a customer need not rewrite the trail."""
+
+    v: Literal[1] = 1
+    at: datetime
+    actor: str
+    action: str
+    subject: str
+    detail: str = ""

@@ -1,0 +1,1 @@
+"""Redis storage: records, one kind of transaction, and ordered lanes of work."""

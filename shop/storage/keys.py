@@ -1,0 +1,65 @@
+"""Every Redis key that is not a record's own. Those that expire say so."""
+
+from datetime import date
+
+PREFIX = "fd:"
+
+FORMAT = PREFIX + "format"
+SETUP_REVISION = PREFIX + "revision"
+
+# Lists that only ever grow.
+AUDIT = PREFIX + "audit"
+BOOKINGS = PREFIX + "bookings"
+REFUNDS = PREFIX + "refunds"
+
+# Sets of ids that someone still has to act on.
+WAITING_REQUESTS = PREFIX + "waiting"
+UNPAID_REFUNDS = PREFIX + "unpaid"
+DISPLACED_BOOKINGS = PREFIX + "displaced"
+BIKES_IN_THE_SHOP = PREFIX + "in-shop"
+OPEN_CASES = PREFIX + "cases"
+
+# "word customer-id" members, for prefix search.
+NAMES = PREFIX + "names"
+
+# The scripts in this folder spell these too.
+TIMERS = PREFIX + "timers"
+LEASES = PREFIX + "leases"
+LEASE_OWNERS = PREFIX + "owners"
+JOURNAL = PREFIX + "journal"
+
+
+def lane(name: str) -> str:
+    return f"{PREFIX}lane:{name}"
+
+
+def history(customer: str) -> str:
+    """The ids of all of a customer's bookings, refunds and requests."""
+    return f"{PREFIX}history:{customer}"
+
+
+def orders_of(owner: str) -> str:
+    return f"{PREFIX}orders:{owner}"
+
+
+def counters(day: date) -> str:
+    return f"{PREFIX}counters:{day}"
+
+
+def tokens(day: date) -> str:
+    return f"{PREFIX}tokens:{day}"
+
+
+def threads_of(user: str) -> str:
+    """Expires with the last of those threads."""
+    return f"{PREFIX}threads:{user}"
+
+
+def set_aside(lane: str) -> str:
+    """The entries of a lane that could not be worked. Expires."""
+    return f"{PREFIX}set-aside:{lane}"
+
+
+def mark(*parts: str | int) -> str:
+    """A short-lived flag or counter."""
+    return f"{PREFIX}mark:{':'.join(map(str, parts))}"
