@@ -42,7 +42,7 @@ _MEANINGS = {
 # Where these are spent, "1,000" is a thousand to everyone.
 _COMMA_GROUPS = {*_DOLLARS, "GBP", "INR"}
 
-_AMOUNT = re.compile(r"([^\d]*?) ?([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2})? ?([^\d]*)")
+_AMOUNT = re.compile(r"([^\d]*?) ?((?:(?<![a-z])[.,])?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2})? ?([^\d]*)")
 _NUMBER = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(?:[{mark}](\d+))?")
     for mark, group in (".,", ",.")
@@ -70,9 +70,7 @@ def to_minor(amount: Decimal, currency: str) -> int:
         raise Refusal(f"That amount is too large: the most is {LARGEST_AMOUNT:,}.")
     exact = round(amount, _digits(currency))
     if exact != amount:
-        raise Refusal(
-            f"{quoted(str(amount))} is finer than {show(1, currency)}, the smallest amount there is."
-        )
+        raise Refusal(f"{quoted(str(amount))} is finer than {show(1, currency)}, the smallest amount there is.")
     return int(exact.scaleb(_digits(currency)))
 
 

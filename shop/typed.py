@@ -50,17 +50,13 @@ def quoted(text: str) -> str:
 
 def parse_minutes(text: str) -> int:
     """Read a duration: `90`, `1h30`, `1.5 h`, `45 min` or `1:30`."""
-    match = re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::00)?(?: ?h)?", tidy(text)) or _DURATION.fullmatch(
-        tidy(text)
-    )
+    match = re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::00)?(?: ?h)?", tidy(text)) or _DURATION.fullmatch(tidy(text))
     if not match or not any(match.groups()):
         raise Refusal(f"{quoted(text)} is not a duration. Write it like 45 min, 1h30 or 90.")
     hours, minutes = (Decimal(part.replace(",", ".")) for part in match.groups("0"))
     total = hours * 60 + minutes
     if total % 1 or not total:
-        raise Refusal(
-            f"{quoted(text)} is not a whole number of minutes above zero. Write it like 90 or 1.5 h."
-        )
+        raise Refusal(f"{quoted(text)} is not a whole number of minutes above zero. Write it like 90 or 1.5 h.")
     return int(total)
 
 
@@ -162,9 +158,7 @@ def date_readings(words: str) -> list[tuple[int | None, int, int]]:
         year, first, second = _year(match[3]), int(match[1]), int(match[2])
         return [(year, second, first), (year, first, second)]
     words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(of|the)\b", "", words)))
-    match = re.fullmatch(
-        r"(\d\d?) ([a-z]{3,})(?: (\d{4}|\d\d))?", re.sub(r"^([a-z]+) (\d+)", r"\2 \1", words)
-    )
+    match = re.fullmatch(r"(\d\d?) ([a-z]{3,})(?: (\d{4}|\d\d))?", re.sub(r"^([a-z]+) (\d+)", r"\2 \1", words))
     if not match:
         return []
     months = [number for number, name in enumerate(_MONTHS, 1) if name.startswith(match[2])]

@@ -1,0 +1,67 @@
+"""Deciding a request: who may, once, and what is let go when the answer is no."""
+
+from datetime import datetime
+
+from shop import bookings, refunds, requests
+from shop.audit import DESK
+from shop.errors import Refusal
+from shop.requests import Request, Status
+from shop.storage.tx import Tx
+
+
+async def decide(
+    tx: Tx, id: str, by: str, *, approve: bool, note: str = "", offer: datetime | None = None
+) -> tuple[Request, bool]:
+    """Returns the request, and whether this was the decision that counted."""
+    request = await for_staff(tx, id, by)
+    if request.status == "waiting" and tx.now >= request.expires:
+        await close(tx, request, "expired")
+    if request.status != "waiting":
+        return request, False
+    request.decided_by, request.note, request.offer = by, note, offer
+    tx.count("decision_seconds", int((tx.now - request.opened).total_seconds()))
+    if approve:
+        await requests.set_status(tx, request, "approved", by)
+    else:
+        await close(tx, request, "rejected", by)
+    return request, True
+
+
+async def for_staff(tx: Tx, id: str, by: str) -> Request:
+    if not tx.is_staff(by):
+        raise Refusal("Only staff can decide a request. It is still pending.")
+    request = await tx.get(Request, id)
+    if not request:
+        raise Refusal("There is no such request.")
+    if request.customer == by and not tx.is_admin(by):
+        raise Refusal("You cannot decide your own request. Please ask a colleague.")
+    return request
+
+
+async def close(tx: Tx, request: Request, status: Status, by: str = DESK) -> None:
+    """Ends a request without effect, freeing the slot or the money that it held."""
+    await requests.set_status(tx, request, status, by)
+    subject = request.proposal.subject
+    outcome: refunds.Unmade = "rejected" if status == "rejected" else "cancelled"
+    if status == "expired":
+        outcome = "expired"
+    if subject.startswith(f"{bookings.LETTER}-"):
+        await bookings.release(tx, await tx.need(bookings.Booking, subject), outcome)
+    elif subject.startswith(f"{refunds.LETTER}-"):
+        await refunds.release(tx, await tx.need(refunds.Refund, subject), outcome)
+
+
+async def fall_due(tx: Tx, id: str) -> Request | None:
+    """The request's timer has fired: nudges staff the first time, and expires and returns it the second."""
+    request = await tx.get(Request, id)
+    if not request or request.status != "waiting":
+        return None
+    if tx.now >= request.expires:
+        await close(tx, request, "expired")
+        return request
+    tx.wake(request.timer, request.expires)
+    if not request.nudged:
+        request.nudged = True
+        tx.put(request)
+        tx.audit(DESK, "request.nudged", id)
+    return None

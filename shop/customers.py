@@ -1,0 +1,140 @@
+"""Customers, their bikes, and how to find them."""
+
+import re
+from typing import cast
+
+from pydantic import BaseModel
+
+from shop.catalog import resembling
+from shop.errors import Refusal
+from shop.setup import STANDARD_TIER
+from shop.storage import keys
+from shop.storage.record import Record, new_id
+from shop.storage.tx import Tx
+
+MOST_BIKES = 20
+WALK_IN = "P"
+
+
+class Bike(BaseModel):
+    label: str
+    make: str = ""
+    model: str = ""
+    notes: str = ""
+
+    def __str__(self) -> str:
+        kind = f"{self.make} {self.model}".strip()
+        return f"{self.label} ({kind})" if kind else self.label
+
+
+class Customer(Record):
+    """Every booking and refund rewrites this, so two of them cannot both slip under a limit."""
+
+    kind = "customer"
+
+    tier: str = STANDARD_TIER
+    bikes: list[Bike] = []
+    open_bookings: list[str] = []
+    open_requests: list[str] = []
+    recent_refunds: list[str] = []
+
+    def bike(self, label: str) -> Bike | None:
+        return next((bike for bike in self.bikes if _plain(bike.label) == _plain(label)), None)
+
+    def describe_bike(self, label: str | None) -> str:
+        if not label:
+            return str(self.bikes[0]) if len(self.bikes) == 1 else ""
+        known = {_plain(bike.label): bike for bike in self.bikes}
+        near = resembling(_plain(label), known) if not re.search(r"\d", label) else []
+        return str(self.bike(label) or (known[near[0]] if len(near) == 1 else label))
+
+
+class Contact(Record):
+    kind = "contact"
+
+    name: str = ""
+    phone: str = ""
+    email: str = ""
+
+    @property
+    def search_words(self) -> set[str]:
+        return {*re.findall(r"\w+", self.name.casefold()), _digits(self.phone), self.email} - {""}
+
+
+async def get(tx: Tx, id: str) -> Customer:
+    return await tx.get(Customer, id) or Customer(id=id)
+
+
+def is_walk_in(id: str) -> bool:
+    return id.startswith(f"{WALK_IN}-")
+
+
+async def remember_bike(tx: Tx, id: str, bike: Bike) -> Bike:
+    customer = await get(tx, id)
+    if known := customer.bike(bike.label):
+        customer.bikes.remove(known)
+        bike = known.model_copy(update=bike.model_dump(exclude_defaults=True))
+    elif len(customer.bikes) >= MOST_BIKES:
+        raise Refusal(f"The desk keeps up to {MOST_BIKES} bikes for each customer.")
+    customer.bikes.append(bike)
+    tx.put(customer)
+    return bike
+
+
+async def set_tier(tx: Tx, id: str, tier: str, by: str) -> None:
+    if tier not in tx.setup.tiers:
+        raise Refusal(f"There is no tier “{tier}”. There are: {', '.join(tx.setup.tiers)}.")
+    customer = await get(tx, id)
+    customer.tier = tier
+    tx.put(customer)
+    tx.audit(by, "customer.tier", id, tier)
+
+
+async def save_contact(tx: Tx, contact: Contact) -> None:
+    await drop_contact(tx, contact.id)
+    tx.put(contact)
+    for word in contact.search_words:
+        tx.do("ZADD", keys.NAMES, 0, f"{word} {contact.id}")
+
+
+async def drop_contact(tx: Tx, id: str) -> None:
+    if contact := await tx.get(Contact, id):
+        tx.delete(contact)
+        for word in contact.search_words:
+            tx.do("ZREM", keys.NAMES, f"{word} {id}")
+
+
+async def walk_in(tx: Tx, name: str, phone: str) -> str:
+    """The id of a customer with no Slack account. The same name and number are the same person."""
+    for known in await find(tx, _digits(phone)) if _digits(phone) else ():
+        if (known.name.casefold(), _digits(known.phone)) == (name.casefold(), _digits(phone)):
+            return known.id
+    contact = Contact(id=new_id(WALK_IN), name=name, phone=phone)
+    await save_contact(tx, contact)
+    return contact.id
+
+
+async def find(tx: Tx, query: str, most: int = 10) -> list[Contact]:
+    """Customers whose name, phone number or e-mail address has words that start as the query's do."""
+    if "@" in query:
+        wanted = [query.strip().casefold()]
+    else:
+        wanted = re.findall(r"\w+", query.casefold()) if re.search(r"[^\W\d]", query) else [_digits(query)]
+    if not any(wanted):
+        return []
+    prefix = b"[" + max(wanted, key=len).encode()
+    members = cast(list[bytes], await tx.redis.zrangebylex(keys.NAMES, prefix, prefix + b"\xff", 0, 200))
+    ids = dict.fromkeys(member.decode().rpartition(" ")[2] for member in members)
+    return [
+        contact
+        for contact in await tx.many(Contact, ids, guard=False)
+        if all(any(word.startswith(part) for word in contact.search_words) for part in wanted)
+    ][:most]
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"^(the|my) ", "", " ".join(label.casefold().split()))
+
+
+def _digits(phone: str) -> str:
+    return re.sub(r"\D", "", phone)

@@ -1,0 +1,65 @@
+"""What happens to booked jobs when the hours, the closures or the mechanics change."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from shop import bookings, calendar, hours
+from shop.bookings import Booking
+from shop.errors import NoRoom
+from shop.storage.tx import Tx
+
+# Bookings made under a longer horizon than today's must be found too.
+LONGEST_HORIZON_DAYS = 366
+
+
+@dataclass(frozen=True)
+class Hit:
+    booking: Booking
+    # "stranded" jobs are not the desk's to move: a request that staff have yet to decide, or a bike in the shop.
+    outcome: Literal["reassigned", "displaced", "stranded"]
+
+
+async def rehome(tx: Tx, by: str) -> list[Hit]:
+    """Hands each job that its mechanic can no longer do to another, or asks its customer for a new time."""
+    hits = []
+    for booking in await tx.many(Booking, await _uncovered(tx)):
+        plan = booking.plan
+        if not booking.is_open or booking.status == "ready" or booking.displaced:
+            continue
+        try:
+            mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
+        except NoRoom:
+            if booking.status != "booked":
+                hits.append(Hit(booking, "stranded"))
+                continue
+            bookings.set_displaced(tx, booking, True)
+            if booking.estimate:
+                booking.change = booking.estimate = None
+            tx.audit(by, "booking.displaced", booking.id)
+            hits.append(Hit(booking, "displaced"))
+        else:
+            if mechanic == plan.mechanic:
+                continue
+            plan.mechanic = mechanic
+            tx.audit(by, "booking.reassigned", booking.id, mechanic)
+            hits.append(Hit(booking, "reassigned"))
+        await bookings.save(tx, booking)
+    return hits
+
+
+async def _uncovered(tx: Tx) -> list[str]:
+    now, found = tx.local, []
+    dates = hours.days_from(now.date(), now.date() + timedelta(days=LONGEST_HORIZON_DAYS))
+    for day in await calendar.days(tx, dates):
+        opening = hours.open_spans(tx.setup, day.date)
+        over = (now - hours.at(day.date, 0)) // hours.MINUTE
+        for id, blocks in day.blocks.items():
+            mechanic = tx.setup.mechanics.get(id)
+            spans = hours.working_spans(mechanic, day.date, opening) if mechanic else []
+            found += [
+                block.booking
+                for block in sorted(blocks, key=lambda block: block.start)
+                if block.end > over and not any(a <= block.start and block.end <= b for a, b in spans)
+            ]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,127 @@
+"""Requests: the record of something that waits for staff, and the rules for deciding it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from shop import customers, hours
+from shop.audit import DESK
+from shop.errors import Refusal
+from shop.storage import keys, lanes
+from shop.storage.record import Record, new_id
+from shop.storage.tx import Tx
+
+MOST_OPEN_REQUESTS = 10
+
+# A request is "approved" from the press until its call has run, and "done" or "failed" after.
+Status = Literal["waiting", "approved", "done", "failed", "rejected", "expired", "withdrawn", "replaced"]
+
+
+class Proposal(BaseModel):
+    """Exactly what would happen, as staff are shown it."""
+
+    title: str
+    summary: str
+    facts: dict[str, str]
+    # Why staff must decide, or None if they need not.
+    why: str | None = None
+    # The booking or refund that holds the slot or the money meanwhile.
+    subject: str = ""
+    amount: int = 0
+    starts: datetime | None = None
+
+
+class PausedCall(BaseModel):
+    id: str
+    tool: str
+    arguments: dict[str, Any]
+    # The customer asked for more in the same breath, which may hang on the outcome.
+    more_asked: bool = False
+    # Its details are for the customer alone, even if others can read where they asked.
+    private: bool = False
+
+
+class Request(Record):
+    kind = "request"
+
+    customer: str
+    origin: str
+    call: PausedCall
+    proposal: Proposal
+    status: Status = "waiting"
+    opened: datetime
+    expires: datetime
+    nudged: bool = False
+    decided_by: str | None = None
+    note: str = ""
+    # Another start that staff would take instead.
+    offer: datetime | None = None
+    offer_taken: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("waiting", "approved")
+
+    @property
+    def timer(self) -> str:
+        return lanes.timer("RequestDue", self.id)
+
+
+async def open_request(tx: Tx, customer_id: str, origin: str, call: PausedCall, proposal: Proposal) -> Request:
+    customer = await customers.get(tx, customer_id)
+    if len(customer.open_requests) >= MOST_OPEN_REQUESTS:
+        raise Refusal(f"You have {MOST_OPEN_REQUESTS} requests with staff already. Please wait for those.")
+    now = tx.local
+    expires = hours.after_opening_hours(tx.setup, now, tx.setup.request_hours)
+    nudge = hours.after_opening_hours(tx.setup, now, tx.setup.request_hours / 2)
+    if proposal.starts and now < proposal.starts < expires:
+        expires = proposal.starts
+        nudge = min(nudge, now + (expires - now) / 2)
+    request = Request(
+        id=new_id("Q"),
+        customer=customer_id,
+        origin=origin,
+        call=call,
+        proposal=proposal,
+        opened=tx.now,
+        expires=expires.replace(tzinfo=tx.setup.zone),
+    )
+    customer.open_requests.append(request.id)
+    tx.put(customer)
+    tx.put(request)
+    tx.wake(request.timer, nudge)
+    tx.do("SADD", keys.WAITING_REQUESTS, request.id)
+    tx.do("RPUSH", keys.history(customer_id), request.id)
+    tx.audit(customer_id, "request.opened", request.id, f"{proposal.subject} {tx.setup.show(proposal.amount)}")
+    return request
+
+
+async def set_status(tx: Tx, request: Request, status: Status, by: str = DESK) -> None:
+    if request.status == "waiting":
+        tx.unwake(request.timer)
+        tx.do("SREM", keys.WAITING_REQUESTS, request.id)
+        tx.count(f"requests_{status}")
+    request.status = status
+    tx.put(request)
+    if not request.is_open:
+        customer = await customers.get(tx, request.customer)
+        customer.open_requests.remove(request.id)
+        tx.put(customer)
+    tx.audit(by, f"request.{status}", request.id, request.proposal.subject)
+
+
+async def open_for(tx: Tx, customer_id: str) -> list[Request]:
+    return await tx.many(Request, (await customers.get(tx, customer_id)).open_requests)
+
+
+async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str) -> None:
+    """Ends any request about a subject that has changed, so that nobody can approve a stale card."""
+    for request in await open_for(tx, customer_id):
+        if request.proposal.subject == subject:
+            await set_status(tx, request, status, by)
+
+
+async def waiting(tx: Tx) -> list[Request]:
+    requests = await tx.many(Request, await tx.members(keys.WAITING_REQUESTS), guard=False)
+    return sorted(requests, key=lambda request: request.expires)
