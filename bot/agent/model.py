@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Protocol
+
+from shop.setup import Setup
 
 # History is kept in Chat Completions' shape, with any fields that a provider added.
 Message = dict[str, Any]
@@ -17,10 +20,25 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Scene:
+    """The turn as data, for a model that cannot read the messages."""
+
+    setup: Setup
+    now: datetime
+    said: str
+    # What the conversation has been about.
+    service_ids: Sequence[str] = ()
+    booking_ids: Sequence[str] = ()
+    waiting_request: str | None = None
+    mid_turn: bool = False
+
+
+@dataclass(frozen=True)
 class Prompt:
     messages: Sequence[Message]
     tools: Sequence[ToolSpec]
     user: str
+    scene: Scene | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +49,8 @@ class Reply:
     tokens: int = 0
     # Part of the reply was cut off or unreadable, and has been left out of the fields above.
     garbled: bool = False
+    # Written by the desk's own code, for a button or by the stand-in: its cards are the whole answer.
+    scripted: bool = False
 
 
 class Outage(Exception):

@@ -1,0 +1,180 @@
+"""What a thread's inbox holds: a customer's message, a customer's button, a decision by staff."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from bot import cases, metrics, tools
+from bot.agent import calls, fallback
+from bot.agent.loop import converse, perform
+from bot.agent.memory import recall
+from bot.agent.model import Call, Reply
+from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
+from bot.desk import Desk
+from bot.slack.blocks import notice
+from bot.slack.outbox import Post, Whisper
+from bot.slack.place import Place
+from bot.tasks import Task
+from bot.tools._base import Outcome, Visit
+from shop import approvals, requests
+from shop.errors import Refusal
+from shop.requests import Request
+from shop.storage.lanes import Lease
+from shop.storage.tx import Tx
+
+SLOW_SECONDS = 2
+
+
+class Entry(Task):
+    place: Place
+    user: str
+
+    @property
+    def lane(self) -> str:
+        return f"in:{self.place.key}"
+
+    def gist(self) -> str:
+        raise NotImplementedError
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        summary = f"The desk failed on this ({cause}): {self.gist()}"
+        promise = await cases.ask_for_person(tx, self.place, self.user, summary, thread=None)
+        if (case := await cases.current(tx, self.place)) and not summary.startswith(case.summary.rstrip("…")):
+            cases.tell_staff(tx, case, notice(summary[:1000]), broadcast=True)
+        Post(to=self.place, card=notice(f"Sorry, something went wrong on our side ({cause}). {promise}")).queue(tx)
+
+
+class Said(Entry):
+    ts: str
+    text: str
+    files: list[str] = []
+
+    def gist(self) -> str:
+        return self.text
+
+    async def run(self, desk: Desk, lease: Lease) -> None:
+        attached = f"\n[attached {len(self.files)} file(s), which only staff can open]" if self.files else ""
+        opening = (self.text + attached).strip() or "[mentioned the desk]"
+        turn = Turn(desk, lease, self.place, self.user, self.text, self.files, opening)
+        with metrics.TURN_SECONDS.time():
+            async with _sign_of_work(desk, self.place.channel, self.ts):
+                await converse(await _model_for(turn), turn)
+
+
+class Pressed(Entry):
+    label: str
+    tool: str
+    arguments: dict[str, Any]
+    # The card that was pressed, if it is a message.
+    ts: str = ""
+    response_url: str = ""
+
+    def gist(self) -> str:
+        return f"pressed “{self.label}”"
+
+    async def run(self, desk: Desk, lease: Lease) -> None:
+        await Turn(desk, lease, self.place, self.user, opening=f"[{self.gist()}]").step(self._press)
+
+    async def _press(self, visit: Visit) -> bool:
+        tool = tools.registry().get(self.tool)
+        if visit.tx.setup.paused:
+            if await cases.current(visit.tx, self.place):
+                self._whisper(visit, "The desk is paused. Our staff will answer you here.")
+            return await leave_to_staff(visit)
+        # A double click, or a second time on the same card, must not make a second booking.
+        once = bool(self.ts and tool and tool.once_per_card)
+        if once and self.ts in visit.thread.spent:
+            visit.thread.messages.pop()
+            self._whisper(visit, "You’ve already used that card. To change a booking, use its receipt.")
+            return True
+        call = Call("button", self.tool, calls.as_text(self.arguments))
+        await perform(Reply({}, calls=(call,), scripted=True), visit)
+        if once and visit.turn.written:
+            recall(visit.thread.spent, self.ts)
+        return True
+
+    def _whisper(self, visit: Visit, text: str) -> None:
+        Whisper(user=self.user, card=notice(text), where=self.place, response_url=self.response_url).queue(visit.tx)
+
+
+class Decided(Entry):
+    """Queued behind the thread's earlier messages, so that an earlier withdrawal wins."""
+
+    request: str
+
+    @classmethod
+    def of(cls, request: Request) -> "Decided":
+        return cls(place=Place.of(request.origin), user=request.customer, request=request.id)
+
+    def gist(self) -> str:
+        return f"the decision on {self.request}"
+
+    async def run(self, desk: Desk, lease: Lease) -> None:
+        turn = Turn(desk, lease, self.place, self.user, also_load=[Request.key(self.request)])
+        if (await turn.look()).turn.steps or not await turn.step(self._resume):
+            await converse(await _model_for(turn), turn)
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        request = await tx.need(Request, self.request)
+        if request.status == "approved":
+            await approvals.close(tx, request, "failed")
+            await super().set_aside(tx, cause)
+
+    async def _resume(self, visit: Visit) -> bool:
+        request = await visit.tx.need(Request, self.request)
+        if request.status == "approved":
+            outcome = await self._carry_out(visit, request)
+            request = await visit.tx.need(Request, self.request)
+            calls.trace(visit, "result", request.call.tool, calls.as_text(outcome.result))
+            if outcome.card:
+                await visit.tell(outcome.card, privately=request.call.private)
+        secret = request.call.private and self.place.shared
+        about = "" if secret else f" ({request.proposal.summary})"
+        verdict = "approved by staff and carried out" if request.status == "done" else request.status
+        note = f" Staff added: {request.note}" if request.note and not secret else ""
+        visit.thread.note(f"Request {request.id}{about} was {verdict}. The customer has been told.{note}")
+        visit.turn.told = True
+        if not request.call.more_asked or not visit.desk.provider or await silenced(visit):
+            return await conclude(visit)
+        # Carrying on must not ask staff for the same thing again.
+        visit.turn.written[calls.written_as(tools.paused(request))] = {"status": verdict}
+        visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
+        return bool(await fallback.why_resting(visit.desk, visit.tx))
+
+    async def _carry_out(self, visit: Visit, request: Request) -> Outcome:
+        tx, tool = visit.tx, tools.paused(request)
+        try:
+            with tx.attempt():
+                outcome = await tool.carry_out(visit, request.proposal.subject, request.decided_by)
+                await requests.set_status(tx, request, "done")
+                return outcome
+        except Refusal as refusal:
+            request = await tx.need(Request, request.id)
+            request.note = str(refusal)
+            await approvals.close(tx, request, "failed")
+            return await calls.refused(visit, tool, refusal, explain=False)
+
+
+async def _model_for(turn: Turn) -> fallback.Dependable:
+    return fallback.Dependable(turn.desk, await fallback.why_resting(turn.desk, (await turn.look()).tx))
+
+
+@asynccontextmanager
+async def _sign_of_work(desk: Desk, channel: str, ts: str) -> AsyncIterator[None]:
+    """Puts 👀 on a message whose answer is slow in coming."""
+    shown: list[asyncio.Task[None]] = []
+
+    async def react(method: str) -> None:
+        await desk.slack.try_call(method, channel=channel, timestamp=ts, name="eyes")
+
+    timer = asyncio.get_running_loop().call_later(
+        SLOW_SECONDS, lambda: shown.append(asyncio.create_task(react("reactions.add")))
+    )
+    try:
+        yield
+    finally:
+        timer.cancel()
+    for adding in shown:
+        await adding
+        await react("reactions.remove")

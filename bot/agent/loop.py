@@ -1,0 +1,90 @@
+"""The agent loop. The model proposes; the shop decides."""
+
+from functools import partial
+
+from bot import tools
+from bot.agent import calls, fallback, intents, prompt, records
+from bot.agent.model import Model, Reply
+from bot.agent.turn import Turn, conclude, hand_over, leave_to_staff, silenced
+from bot.tools._base import Result, Visit
+
+MAX_STEPS = 8
+GARBLED = "Your last reply was cut off or empty, and was discarded. Try again, briefly."
+
+
+async def converse(model: Model, turn: Turn) -> None:
+    while True:
+        visit = await turn.look()
+        if await silenced(visit) or visit.turn.steps >= MAX_STEPS:
+            reply = None
+        else:
+            reply = await model.respond(await prompt.build(visit))
+        if await turn.step(partial(act, reply)):
+            return
+
+
+async def act(reply: Reply | None, visit: Visit) -> bool:
+    """Does what the reply asks, inside the step's transaction. Returns whether the turn is over."""
+    fallback.count_tokens(visit.tx, reply.tokens if reply else 0)
+    if await silenced(visit):
+        return await leave_to_staff(visit)
+    if visit.turn.steps >= MAX_STEPS:
+        await conclude(visit)
+        await hand_over(visit, "Sorry, I couldn’t finish that.")
+        return True
+    if not reply:
+        return False
+    if reply.scripted:
+        return await perform(reply, visit)
+    return await (_run_calls if reply.calls else _say)(reply, visit)
+
+
+async def perform(reply: Reply, visit: Visit) -> bool:
+    """A button's call, or the stand-in's. Memory gets plain text: providers may refuse calls they did not make."""
+    for call in reply.calls:
+        result = await calls.settle(visit, call, scripted=True)
+        visit.thread.note(f"The desk’s menu ran {call.name} {call.arguments}: {calls.as_text(result)}")
+    return await conclude(visit, reply.text)
+
+
+async def _run_calls(reply: Reply, visit: Visit) -> bool:
+    reading = intents.read(visit.said)
+    visit.more_asked = reading.several
+    visit.thread.messages.append(reply.message)
+    results = []
+    for call in reply.calls:
+        results.append(await calls.settle(visit, call, scripted=False))
+        visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": calls.as_text(results[-1])})
+    # Words beside a call were written before its result, so they go out only where they cannot contradict it.
+    text = "" if visit.turn.told or not reply.text or await records.objection(visit, reply.text) else reply.text
+    if _answered(reading, reply, results) and (visit.turn.told or visit.turn.card):
+        return await conclude(visit, text)
+    return False
+
+
+async def _say(reply: Reply, visit: Visit) -> bool:
+    turn = visit.turn
+    if not reply.text.strip():
+        if not reply.garbled and (turn.told or turn.card):
+            return await conclude(visit)
+        turn.correction = GARBLED
+        return False
+    objection = await records.objection(visit, reply.text)
+    if not objection:
+        visit.thread.messages.append(reply.message)
+        return await conclude(visit, reply.text, with_card=False)
+    if not turn.corrected:
+        turn.corrected = True
+        turn.correction = f"You drafted: {reply.text[:600]!r}. It was not sent. {objection} Write it again."
+        return False
+    visit.thread.note("Your reply was not sent; the customer was shown the shop’s records instead.")
+    turn.card = turn.card or (None if turn.told else await records.instead(visit))
+    return await conclude(visit)
+
+
+def _answered(reading: intents.Reading, reply: Reply, results: list[Result]) -> bool:
+    """Whether a card answers all that was asked. In any doubt the model is asked again, so nothing is dropped."""
+    if len(results) > 1 or "error" in results[0] or reply.garbled or not reading.single:
+        return False
+    tool = tools.registry()[reply.calls[0].name]
+    return reading.intent in tool.answers or (reading.assent and tool.writes and bool(tool.answers))

@@ -1,0 +1,106 @@
+"""A thread's memory. It is bounded and it expires, so a turn costs the same however old the thread is."""
+
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from bot.agent.model import Message
+from bot.slack.blocks import Card
+from bot.slack.place import Place
+from shop.storage import keys
+from shop.storage.record import Record
+from shop.storage.tx import Tx
+
+T = TypeVar("T")
+
+LIFETIME = timedelta(days=30)
+MOST_MESSAGES = 40
+MOST_CHARACTERS = 16_000
+MOST_RECALLED = 30
+
+
+class TurnState(BaseModel):
+    """Stored with each step, so that a process which takes over carries on instead of starting again."""
+
+    entry: str
+    steps: int = 0
+    # The result of each write so far, by its fingerprint.
+    written: dict[str, dict[str, Any]] = {}
+    # Held until the turn ends, since a write may overtake it.
+    card: Card | None = None
+    card_is_essential: bool = False
+    told: bool = False
+    relayed: bool = False
+    correction: str | None = None
+    corrected: bool = False
+
+
+class Thread(Record):
+    kind = "thread"
+    lifetime = LIFETIME
+
+    messages: list[Message] = []
+    turn: TurnState | None = None
+    # What tools have returned here, against which the model's prose is checked.
+    offered: list[datetime] = []
+    amounts: list[int] = []
+    bookings: list[str] = []
+    refunds: list[str] = []
+    # The services last discussed.
+    services: list[str] = []
+    files: list[str] = []
+    # Cards whose buttons have done their one job.
+    spent: list[str] = []
+
+    def note(self, text: str) -> None:
+        self.messages.append({"role": "system", "content": text})
+
+    def trim(self) -> None:
+        """Drops half at a time, so the provider's cached prefix survives the turns in between."""
+        if _exceeds(self.messages, MOST_MESSAGES, MOST_CHARACTERS):
+            self.messages = trimmed(self.messages, MOST_MESSAGES // 2, MOST_CHARACTERS // 2)
+
+    def transcript(self, most: int = 8) -> str:
+        names = {"user": "Customer", "assistant": "Desk"}
+        said = [m for m in self.messages if m["role"] in names and m.get("content")]
+        return "\n".join(f"{names[message['role']]}: {message['content'][:340]}" for message in said[-most:])
+
+
+async def load(tx: Tx, place: Place) -> Thread:
+    if thread := await tx.get(Thread, place.key):
+        return thread
+    # A thread opened inside a DM starts from what was said in the DM.
+    if place.thread and not place.shared and (dm := await tx.get(Thread, Place(user=place.user).key, guard=False)):
+        return dm.model_copy(update={"id": place.key, "turn": None}, deep=True)
+    return Thread(id=place.key)
+
+
+def note_author(tx: Tx, user: str, place: Place) -> None:
+    """Lets `forget` find every thread that someone wrote in."""
+    tx.do("SADD", keys.threads_of(user), place.key)
+
+
+def trimmed(messages: list[Message], most: int, characters: int) -> list[Message]:
+    """The longest tail that fits and does not open with a tool's result."""
+    first, size = len(messages), 0
+    for index in reversed(range(len(messages))):
+        size += _size(messages[index])
+        if len(messages) - index > most or size > characters:
+            break
+        if messages[index]["role"] != "tool" and not messages[index].get("tool_calls"):
+            first = index
+    return messages[first:]
+
+
+def recall(known: list[T], *more: T) -> None:
+    """Adds to one of a thread's short lists, forgetting the oldest."""
+    known[:] = [*(item for item in known if item not in more), *dict.fromkeys(more)][-MOST_RECALLED:]
+
+
+def _exceeds(messages: list[Message], most: int, characters: int) -> bool:
+    return len(messages) > most or sum(map(_size, messages)) > characters
+
+
+def _size(message: Message) -> int:
+    return len(message["content"]) if len(message) == 2 and message.get("content") else len(str(message))

@@ -1,0 +1,133 @@
+"""The model that needs no provider: a menu with good manners.
+
+It writes only on a plain command in which it understands every word. On anything less it shows buttons.
+"""
+
+import re
+from typing import Any
+
+from pydantic_core import to_json
+
+from bot.agent import intents
+from bot.agent.intents import Reading
+from bot.agent.model import Call, Prompt, Reply, Scene
+from bot.agent.tickets import by_rules
+from shop import calendar, catalog, hours, typed
+from shop.errors import Refusal
+
+DO_NOT_RIDE = "⚠️ Please don’t ride it until a mechanic has seen it."
+HOT_BATTERY = " Don’t charge the battery, and keep it outdoors, away from anything that can burn."
+
+_WANT = r"(?:i(?: want| need| would like|'d like)(?: to| a)? )?"
+_BOOK = re.compile(rf"{_WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>[^?]+?)[.!]*")
+_AMOUNT = r"(?:[$€£¥] ?)?\d{1,7}(?:[.,]\d\d?)?(?: ?(?:[$€£¥]|dollars?|bucks|euros?|pounds?|usd|eur|gbp))?"
+_REFUND = re.compile(rf"{_WANT}refund(?: me| of)? {_AMOUNT} (?:on|for|from|of)(?: my)?(?: order)? ORDER[.!]*")
+_DAY = re.compile(
+    r"\b(today|tomorrow|\d{4}-\d\d-\d\d|(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b,? ?)?"
+    r"\d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
+)
+_CLOCK = re.compile(r"\b(\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|(?<=at )\d\d?)\b")
+_LINKING_WORDS = {"at", "on", "this", "plus"}
+_NEGATION = re.compile(r"\b(not|no|never|dont|without)\b|n't\b")
+
+
+class StandIn:
+    async def respond(self, prompt: Prompt) -> Reply:
+        scene = prompt.scene
+        if not scene or scene.mid_turn:
+            return _call("show_menu", text="I can’t finish that by myself just now. These buttons always work:")
+        category = by_rules(scene.said).category
+        if category == "safety":
+            warning = DO_NOT_RIDE + (HOT_BATTERY if "battery" in scene.said.lower() else "")
+            return _call("show_menu", text=f"{warning} You can book a repair or ask for a person here.")
+        if category in ("billing", "complaint"):
+            return _call("ask_for_person")
+        return _answer(intents.read(scene.said), scene)
+
+
+def _answer(reading: Reading, scene: Scene) -> Reply:
+    words, intent = reading.words, reading.intent
+    booking = next((id for id in scene.booking_ids if id.lower() in words), None)
+    order = None if booking else intents.ORDER.search(words)
+    if intent in ("person", "book", "refund") and _NEGATION.search(words) and not order:
+        return _call("show_menu", text="I’ve changed nothing. What would you like to do?")
+    if intent == "person":
+        return _call("ask_for_person")
+    if order:
+        return _about_order(reading, order[0].upper(), scene)
+    if intent in ("refund", "order"):
+        return _call("show_menu", text="Which order? Write its number, as in “where is A-1001?”.")
+    if intent == "cancel":
+        if booking and re.fullmatch(rf"cancel( booking)? {booking.lower()}[.!]*", words):
+            return _call("cancel_booking", booking_id=booking)
+        changed_mind = typed.tidy(scene.said).startswith("actually") and re.fullmatch(r"cancel (that|it)[.!]*", words)
+        if scene.waiting_request and (changed_mind or re.fullmatch(r"withdraw( it| that| my request)?[.!]*", words)):
+            return _call("withdraw_request", request_id=scene.waiting_request)
+    if intent == "move" and (booking or len(scene.booking_ids) == 1):
+        return _times(words, booking_id=booking or scene.booking_ids[0])
+    if intent in ("cancel", "move", "bookings") or booking:
+        return _call("list_bookings")
+    if intent == "hours":
+        facts = (f"{name.capitalize()}: {fact}" for name, fact in scene.setup.facts.items())
+        return _call("show_menu", text="\n".join([f"Hours: {hours.say_hours(scene.setup)}", *facts]))
+    return _about_repair(reading, scene)
+
+
+def _about_order(reading: Reading, order: str, scene: Scene) -> Reply:
+    if reading.intent != "refund" or _NEGATION.search(reading.words):
+        return _call("lookup_order", order_id=order)
+    amounts = intents.amounts_in(reading.words)
+    amount, currency = amounts[0] if len(amounts) == 1 else (None, "")
+    if amount is not None and _REFUND.fullmatch(intents.ORDER.sub("ORDER", reading.words)):
+        return _call("refund_order", order_id=order, amount=float(amount), currency=currency)
+    return _call("confirm_refund", order_id=order, amount=amount, currency=currency, reason=scene.said)
+
+
+def _about_repair(reading: Reading, scene: Scene) -> Reply:
+    words = reading.words
+    subject = _CLOCK.sub(" ", _DAY.sub(" ", words))
+    named = catalog.named_in(scene.setup, subject)
+    if slot := _commanded_slot(reading, named, scene):
+        return _call("book_repair", service_ids=named, slot_id=slot)
+    if reading.intent == "price":
+        return _call("lookup_service", query=subject if catalog.search(scene.setup, subject) else "")
+    wants_time = reading.intent in ("book", "times") or (_DAY.search(words) and (named or scene.service_ids))
+    if wants_time and (named or scene.service_ids or reading.intent == "times"):
+        return _times(words, service_ids=named)
+    if wants_time:
+        return _call("choose_service")
+    if named and len(catalog.words(subject)) <= 4:
+        return _call("lookup_service", query=subject)
+    return _call("show_menu", text="I can help with prices, bookings and orders. What would you like to do?")
+
+
+def _commanded_slot(reading: Reading, named: list[str], scene: Scene) -> str | None:
+    """The start, if the message is "book WORK DAY TIME" and not a word more."""
+    command = _BOOK.fullmatch(reading.words)
+    if not command or not named or "?" in scene.said:
+        return None
+    days, clocks = _DAY.findall(command["rest"]), _CLOCK.findall(command["rest"])
+    services = [scene.setup.services[id] for id in named]
+    known = {word for each in services for word in catalog.words(f"{each.name} {each.id}")} | _LINKING_WORDS
+    rest = catalog.words(_CLOCK.sub(" ", _DAY.sub(" ", command["rest"])))
+    if len(days) != 1 or len(clocks) != 1 or not all(word in known or catalog.resembling(word, known) for word in rest):
+        return None
+    try:
+        day, minute = typed.parse_day(days[0], scene.now.date()), typed.parse_clock(clocks[0])
+    except Refusal:
+        return None
+    # "At 3" means the afternoon, in a shop.
+    afternoon = minute < 7 * 60 and not clocks[0].endswith("m") and not clocks[0].startswith("0")
+    return calendar.slot_id(hours.at(day, minute + 12 * 60 * afternoon))
+
+
+def _times(words: str, **job: Any) -> Reply:
+    day = _DAY.search(words)
+    part = next((part for part in ("morning", "afternoon") if part in words), None)
+    return _call("check_availability", day=day and day[0], only_that_day=bool(day), part_of_day=part, **job)
+
+
+def _call(tool: str, **arguments: Any) -> Reply:
+    given = {name: value for name, value in arguments.items() if value not in (None, "", []) and value is not False}
+    return Reply({}, calls=(Call("stand-in", tool, to_json(given).decode()),), scripted=True)

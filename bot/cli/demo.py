@@ -1,0 +1,47 @@
+"""`frontdesk demo` and `frontdesk chat`."""
+
+import asyncio
+import webbrowser
+
+from bot import logs, serve
+from bot.sandbox import Sandbox, page, terminal
+from bot.settings import ModelSettings
+from bot.throwaway import sample_desk
+from shop import money, sample
+from shop.errors import Refusal
+
+SUGGESTIONS = [
+    "Book a full overhaul",
+    "How much is a tune-up?",
+    "Where is A-1001?",
+    "Refund 90 on A-1002",
+    "I was charged twice",
+]
+
+
+async def demo(port: int, browser: bool, currency: str) -> None:
+    model, slack = ModelSettings.load(), Sandbox(port=port)
+    logs.configure("warning")
+    page.mount(slack, title=sample.NAME, model_label=_label(model), suggestions=SUGGESTIONS)
+    with serve.stopped_by_signals():
+        try:
+            async with slack, sample_desk(slack, model, money.currency_code(currency)):
+                print(f"{sample.NAME} is open at {slack.url}\nAnswering: {_label(model)}. Ctrl-C stops it.", flush=True)
+                if browser:
+                    asyncio.get_running_loop().run_in_executor(None, webbrowser.open, slack.url)
+                await serve.forever()
+        except OSError as error:
+            raise Refusal(f"The demo could not start: {error.strerror}.") from None
+
+
+async def chat(currency: str) -> None:
+    model = ModelSettings.load()
+    logs.configure("warning")
+    with serve.stopped_by_signals():
+        async with Sandbox() as slack, sample_desk(slack, model, money.currency_code(currency)) as worker:
+            print(f"{sample.NAME}. Answering: {_label(model)}.", flush=True)
+            await terminal.chat(slack, worker.settle)
+
+
+def _label(model: ModelSettings) -> str:
+    return model.model if model.has_model else "the built-in stand-in (no model)"

@@ -1,0 +1,90 @@
+"""Phrases and buttons that several cards share."""
+
+from typing import Any, Literal
+
+from pydantic_core import to_json
+
+from bot.slack import blocks
+from bot.slack.blocks import Block
+from bot.slack.text import escape, mention
+from shop import customers, hours
+from shop.bookings import Booking, Plan
+from shop.catalog import Quote
+from shop.setup import Setup
+from shop.storage.tx import Tx
+
+STATUS = {
+    "pending": "⏳ Waiting for staff",
+    "booked": "✅ Booked",
+    "checked_in": "🚲 Checked in",
+    "in_progress": "🔧 In progress",
+    "waiting_for_parts": "📦 Waiting for parts",
+    "ready": "🎉 Ready to collect",
+    "collected": "Collected",
+    "no_show": "Missed",
+    "cancelled": "Cancelled",
+    "rejected": "Declined",
+    "expired": "Expired",
+}
+REFUND_STATUS = {
+    "pending": "waiting for staff",
+    "approved": "approved, not yet paid",
+    "paid": "paid",
+    "rejected": "declined",
+    "expired": "expired",
+    "cancelled": "withdrawn",
+}
+
+
+def tool_button(
+    label: str,
+    customer: str,
+    tool: str,
+    style: Literal["primary", "danger"] | None = None,
+    confirm: str | None = None,
+    **arguments: Any,
+) -> Block:
+    """A button that calls a tool with no model. It works only for `customer`, and acts only as the presser."""
+    value = to_json([customer, tool, {name: value for name, value in arguments.items() if value}]).decode()
+    return blocks.button(label, "tool", value, style, confirm)
+
+
+def price(setup: Setup, quote: Quote) -> str:
+    notes = [f"{quote.discount_percent}% off"] if quote.discount else []
+    if quote.parts:
+        notes.append(f"with {setup.show(quote.parts)} of parts")
+    detail = f" ({', '.join(notes)})" if notes else ""
+    return f"{setup.show(quote.total)}{' plus parts' if quote.plus_parts else ''}{detail}"
+
+
+def when(plan: Plan) -> str:
+    return f"{hours.say_when(plan.start)}–{plan.end:%H:%M}"
+
+
+def status(booking: Booking) -> str:
+    return "⚠️ Needs a new time" if booking.displaced and booking.status == "booked" else STATUS[booking.status]
+
+
+def booking_facts(setup: Setup, booking: Booking, plan: Plan) -> dict[str, str]:
+    return {
+        "Bike": booking.bike,
+        "Work": plan.quote.work,
+        "When": when(plan),
+        "Total": price(setup, plan.quote),
+    }
+
+
+def booking_line(setup: Setup, booking: Booking) -> str:
+    plan = booking.plan
+    bike = f" · {escape(booking.bike)}" if booking.bike else ""
+    return (
+        f"*{escape(plan.quote.work)}*{bike}\n"
+        f"{when(plan)} · {price(setup, plan.quote)} · {status(booking)} · {booking.id}"
+    )
+
+
+async def who(tx: Tx, customer: str) -> str:
+    if not customers.is_walk_in(customer):
+        return mention(customer)
+    contact = await tx.get(customers.Contact, customer, guard=False)
+    return escape(", ".join(filter(None, (contact.name, contact.phone)))) if contact else "a walk-in"

@@ -1,0 +1,152 @@
+"""Decides whether a message is for the desk, and stores it before Slack is told that we have it."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from weakref import WeakValueDictionary
+
+from bot import cases
+from bot.agent import memory, triage
+from bot.agent.inbox import Said
+from bot.agent.tickets import Ticket
+from bot.cases import ASIDE, Case
+from bot.desk import Desk
+from bot.slack import text
+from bot.slack.blocks import notice
+from bot.slack.outbox import Post, React, Whisper
+from bot.slack.place import Place
+from shop.storage import keys
+from shop.storage.tx import Tx
+
+LONGEST_MESSAGE = 8000
+MOST_FILES = 10
+# Slack may resend an event for a day.
+REMEMBER_SEEN = timedelta(hours=26)
+SUBTYPES_FROM_PEOPLE = (None, "file_share", "thread_broadcast")
+
+
+@dataclass(frozen=True)
+class Heard:
+    place: Place
+    user: str
+    ts: str
+    text: str
+    files: list[str]
+    mentions_desk: bool
+
+    @property
+    def is_reply(self) -> bool:
+        return self.place.thread not in ("", self.ts)
+
+
+class Ears:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def hear(self, event: dict[str, Any]) -> None:
+        if not (heard := self._read(event)):
+            return
+        place = heard.place
+        # One mention arrives as two events, so a message is known by where it is, not by its event's id.
+        seen = keys.mark("seen", place.channel, heard.ts)
+
+        async def work(tx: Tx) -> None:
+            if not await tx.text(seen) and await self._route(tx, heard):
+                tx.do("SET", seen, 1, "EX", int(REMEMBER_SEEN.total_seconds()))
+
+        wanted = [seen, rate_counter(self.desk, heard.user), Ticket.key(place.key), _followed(place)]
+        # Events are handled concurrently; this keeps a thread's in the order in which they came.
+        async with self._in_order.setdefault(place.key, asyncio.Lock()):
+            await self.desk.store.transact(work, wanted)
+
+    def _read(self, event: dict[str, Any]) -> Heard | None:
+        bot = self.desk.slack.identity["user_id"]
+        user, channel, ts = event.get("user"), event.get("channel"), event.get("ts")
+        if event.get("subtype") not in SUBTYPES_FROM_PEOPLE or event.get("bot_id") or event.get("edited"):
+            return None
+        if not (user and channel and ts) or user in (bot, "USLACKBOT"):
+            return None
+        thread, raw = event.get("thread_ts") or "", event.get("text") or ""
+        in_dm = event.get("channel_type") == "im"
+        return Heard(
+            place=Place(channel, thread, user) if in_dm else Place(channel, thread or ts),
+            user=user,
+            ts=ts,
+            text=text.decode(raw, bot),
+            files=[file["id"] for file in event.get("files") or () if "id" in file][:MOST_FILES],
+            mentions_desk=event["type"] == "app_mention" or f"<@{bot}" in raw,
+        )
+
+    async def _route(self, tx: Tx, heard: Heard) -> bool:
+        """Returns whether the message was any of the desk's business."""
+        place = heard.place
+        among_staff = place.channel == self.desk.slack.staff_channel and heard.is_reply
+        if among_staff and (card := await tx.text(keys.mark("card", place.thread), guard=False)):
+            await _under_case_card(tx, heard, card.removeprefix("case:"))
+            return True
+        if place.shared:
+            customer = await tx.text(_followed(place), guard=False)
+            by_staff = tx.is_staff(heard.user) and not heard.mentions_desk
+            if customer and customer != heard.user and by_staff:
+                await _staff_in_thread(tx, heard, customer)
+                return True
+            in_help = place.channel in tx.setup.help_channels and not (by_staff and heard.is_reply)
+            if not (customer or heard.mentions_desk or in_help):
+                return False
+            tx.do("SET", _followed(place), customer or heard.user, "EX", int(memory.LIFETIME.total_seconds()))
+        if await within_rate(self.desk, tx, heard.user, place):
+            await _queue(tx, heard)
+        return True
+
+
+def rate_counter(desk: Desk, user: str) -> str:
+    return keys.mark("rate", user, int(desk.store.clock().timestamp() // 60))
+
+
+async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
+    counter = rate_counter(desk, user)
+    so_far, most = int(await tx.text(counter, guard=False) or 0), desk.settings.messages_per_minute
+    tx.do("INCR", counter)
+    tx.do("EXPIRE", counter, 60)
+    if so_far >= most and not await tx.text(f"{counter}:told"):
+        tx.do("SET", f"{counter}:told", 1, "EX", 60)
+        refusal = f"That’s more than {most} messages in a minute. Please wait a minute, then send the rest again."
+        Post(to=place, card=notice(refusal)).queue(tx)
+    return so_far < most
+
+
+async def _queue(tx: Tx, heard: Heard) -> None:
+    place = heard.place
+    if len(heard.text) > LONGEST_MESSAGE:
+        refusal = f"That message is too long for me: I read up to {LONGEST_MESSAGE:,} characters. Please shorten it."
+        Post(to=place, card=notice(refusal)).queue(tx)
+        return
+    Said(place=place, user=heard.user, ts=heard.ts, text=heard.text, files=heard.files).queue(tx)
+    if triage.is_due(tx, await tx.get(Ticket, place.key, guard=False), heard.text):
+        triage.Classify(place=place, user=heard.user, text=heard.text, files=heard.files).queue(tx)
+
+
+async def _staff_in_thread(tx: Tx, heard: Heard, customer: str) -> None:
+    case = await cases.current(tx, heard.place)
+    case = case or await cases.flag(tx, heard.place, customer, "Staff replied in the customer’s thread.")
+    await cases.take_over(tx, case, case.taken_by or heard.user, in_person=True)
+    cases.remember_staff(tx, case, heard.text)
+
+
+async def _under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
+    case = await Case.by_ref(tx, ref)
+    if heard.text.startswith(ASIDE) or not case or case.status == "closed":
+        return
+    if case.taken_by == heard.user and tx.is_staff(heard.user):
+        cases.relay_to_customer(tx, case, heard.user, heard.text, heard.files)
+        React(to=case.place, channel=heard.place.channel, ts=heard.ts).queue(tx)
+    else:
+        advice = "The customer did not see that. Press *Take over* on the card, and your replies will be sent."
+        Whisper(user=heard.user, card=notice(advice), where=heard.place).queue(tx)
+
+
+def _followed(place: Place) -> str:
+    """Holds the customer of a channel thread that the desk has joined."""
+    return keys.mark("followed", place.key)

@@ -1,0 +1,28 @@
+"""What the desk can do. Each file here is one tool, named after the file."""
+
+import importlib
+import pkgutil
+from functools import cache
+from typing import cast
+
+from bot.agent.model import ToolSpec
+from bot.tools._base import GuardedTool, Tool
+from shop.requests import Request
+
+
+@cache
+def registry() -> dict[str, type[Tool]]:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    # A fixed order keeps every request's prefix identical, for the provider's cache.
+    return dict(sorted(Tool.defined.items()))
+
+
+@cache
+def specs() -> list[ToolSpec]:
+    return [tool.spec() for tool in registry().values() if not tool.button_only]
+
+
+def paused(request: Request, **changes: str) -> GuardedTool:
+    """The very call that a request holds."""
+    return cast(GuardedTool, registry()[request.call.tool].model_validate(request.call.arguments | changes))

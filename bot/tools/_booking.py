@@ -1,0 +1,54 @@
+"""What the tools that make and change bookings share."""
+
+from bot.agent.memory import recall
+from bot.slack.cards import wording
+from bot.tools._base import GuardedTool, Outcome, Result, Visit
+from shop import bookings, calendar, hours
+from shop.bookings import Booking
+from shop.requests import Proposal
+from shop.setup import Setup
+
+
+def describe(setup: Setup, booking: Booking) -> Result:
+    """A booking as the model may know it: without staff notes."""
+    plan = booking.plan
+    facts = {
+        "booking_id": booking.id,
+        "status": "needs a new time" if booking.displaced and booking.status == "booked" else booking.status,
+        "work": plan.quote.work,
+        "slot_id": calendar.slot_id(plan.start),
+        "when": hours.say_when(plan.start),
+        "total": wording.price(setup, plan.quote),
+        "bike": booking.bike,
+        "change_not_yet_agreed": booking.change and f"{booking.change.quote.work}, {wording.when(booking.change)}",
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+class BookingTool(GuardedTool):
+    rule = (
+        "Needs staff when the price after discount, plus the customer's other open bookings that no one "
+        "approved, is above the booking limit."
+    )
+
+    async def proposal_for(self, visit: Visit, booking: Booking) -> Proposal:
+        setup, plan = visit.tx.setup, booking.proposed
+        facts = wording.booking_facts(setup, booking, plan)
+        if booking.change:
+            before = booking.plan
+            facts["Instead of"] = f"{before.quote.work}, {wording.when(before)}, {setup.show(before.quote.total)}"
+        recall(visit.thread.bookings, booking.id)
+        return Proposal(
+            title="Booking change" if booking.change else "Booking",
+            summary=f"{plan.quote.work}, {hours.say_when(plan.start)}, {setup.show(plan.quote.total)}",
+            facts=facts,
+            why=await bookings.why_staff(visit.tx, booking),
+            subject=booking.id,
+            amount=plan.quote.total,
+            starts=plan.start,
+        )
+
+    async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:
+        booking = await visit.tx.need(Booking, subject)
+        await bookings.confirm(visit.tx, booking, approved_by, by=approved_by or visit.customer)
+        return Outcome(describe(visit.tx.setup, booking), told=True)

@@ -1,0 +1,42 @@
+from pydantic import Field
+
+from bot.tools._base import Label, Outcome, Visit
+from bot.tools._booking import BookingTool
+from bot.tools.check_availability import CheckAvailability
+from shop import bookings, calendar, catalog, customers, hours
+from shop.errors import Refusal
+from shop.requests import Proposal
+
+
+class BookRepair(BookingTool):
+    """Book services once the customer has chosen a time. The shop prices it and sends the receipt."""
+
+    answers = ("book",)
+
+    service_ids: list[str]
+    slot_id: str = Field(description="Start, YYYY-MM-DDTHH:MM shop time")
+    bike_label: Label | None = None
+
+    async def propose(self, visit: Visit) -> Proposal:
+        tx = visit.tx
+        customer = await customers.get(tx, visit.customer)
+        quote = catalog.quote(tx.setup, self.service_ids, customer.tier)
+        start = calendar.slot_start(tx.setup, self.slot_id)
+        bike = customer.describe_bike(self.bike_label)
+        for other in await bookings.open_for(tx, customer.id):
+            same_job = other.plan.start == start and sorted(other.plan.quote.service_ids) == sorted(quote.service_ids)
+            if same_job and other.origin == visit.place.origin and (other.bike == bike or not self.bike_label):
+                state = "waiting for staff" if other.status == "pending" else "booked"
+                raise Refusal(f"{quote.work} on {hours.say_when(start)} is already {state} for you ({other.id}).")
+        calendar.check_notice(tx, start)
+        booking = await bookings.draft(tx, customer.id, quote, start, bike, visit.place.origin)
+        visit.thread.services = []
+        return await self.proposal_for(visit, booking)
+
+    async def alternatives(self, visit: Visit) -> Outcome:
+        day = min(calendar.slot_start(visit.tx.setup, self.slot_id).date(), calendar.bookable(visit.tx)[1])
+        search = CheckAvailability(service_ids=self.service_ids, day=str(day), bike_label=self.bike_label)
+        return await search.run(visit)
+
+    def fingerprint(self) -> str:
+        return f"{sorted(self.service_ids)} {self.slot_id[:16]} {self.bike_label or ''}".lower()

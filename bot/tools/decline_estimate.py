@@ -1,0 +1,20 @@
+from bot.slack.blocks import notice
+from bot.tools._base import Outcome, Tool, Visit
+from shop import bookings, jobs
+
+
+class DeclineEstimate(Tool):
+    """Turn down the work or parts that a mechanic added."""
+
+    button_only = True
+    writes = True
+
+    booking_id: str
+    estimate: str
+
+    async def run(self, visit: Visit) -> Outcome:
+        booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
+        await jobs.answer_estimate(visit.tx, booking, self.estimate, accept=False)
+        quote = booking.plan.quote
+        text = f"Understood. We’ll do only {quote.work}, for {visit.tx.setup.show(quote.total)}."
+        return Outcome({"estimate": "declined"}, notice(text))

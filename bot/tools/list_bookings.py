@@ -1,0 +1,22 @@
+from bot.slack.cards import receipts
+from bot.tools._base import Outcome, Result, Tool, Visit
+from bot.tools._booking import describe
+from shop import bookings, requests
+
+
+class ListBookings(Tool):
+    """The customer's open bookings, each with its progress, and requests that wait for staff."""
+
+    private = True
+    answers = ("bookings",)
+
+    async def run(self, visit: Visit) -> Outcome:
+        tx = visit.tx
+        own, waiting = (
+            await bookings.open_for(tx, visit.customer),
+            await requests.open_for(tx, visit.customer),
+        )
+        result: Result = {"bookings": [describe(tx.setup, booking) for booking in own]}
+        if waiting:
+            result["waiting_for_staff"] = {request.id: request.proposal.summary for request in waiting}
+        return Outcome(result, receipts.listing(tx.setup, visit.customer, own, waiting))

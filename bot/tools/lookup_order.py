@@ -1,0 +1,32 @@
+from bot.agent.memory import recall
+from bot.slack.cards import receipts, wording
+from bot.tools._base import Label, Outcome, Tool, Visit
+from bot.tools._orders import own_order
+from shop import money, refunds
+
+
+class LookupOrder(Tool):
+    """One of the customer's orders: its progress, total and refunds."""
+
+    private = True
+    answers = ("order",)
+
+    order_id: Label
+
+    async def run(self, visit: Visit) -> Outcome:
+        order = await own_order(visit, self.order_id)
+        made, left = await refunds.of_order(visit.tx, order), await refunds.left(visit.tx, order)
+        if not visit.place.shared:
+            recall(visit.thread.amounts, order.total, left, order.total - left)
+            recall(visit.thread.refunds, *order.refunds)
+        result = {
+            "order_id": order.number,
+            "status": "cancelled" if order.cancelled else order.status,
+            "fulfilment": order.fulfilment,
+            "placed": str(order.placed),
+            "items": order.items,
+            "total": money.show(order.total, order.currency),
+            "refunds": [f"{refund.shown}, {wording.REFUND_STATUS[refund.status]}" for refund in made],
+            "left_to_refund": money.show(left, order.currency),
+        }
+        return Outcome({name: value for name, value in result.items() if value}, receipts.order(order, made, left))

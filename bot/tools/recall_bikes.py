@@ -1,0 +1,12 @@
+from bot.slack.blocks import notice
+from bot.tools._base import Outcome, Tool, Visit
+from shop import customers
+
+
+class RecallBikes(Tool):
+    """The customer's saved bikes."""
+
+    async def run(self, visit: Visit) -> Outcome:
+        bikes = (await customers.get(visit.tx, visit.customer)).bikes
+        text = f"Your bikes: {', '.join(map(str, bikes))}." if bikes else "I have no bikes saved for you."
+        return Outcome({"bikes": [bike.model_dump(exclude_defaults=True) for bike in bikes]}, notice(text))

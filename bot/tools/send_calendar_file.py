@@ -1,0 +1,17 @@
+from bot.slack.files import CalendarFile
+from bot.tools._base import Outcome, Tool, Visit
+from shop import bookings
+
+
+class SendCalendarFile(Tool):
+    """Send a booking as a file for the customer's own calendar."""
+
+    button_only = True
+
+    booking_id: str
+
+    async def run(self, visit: Visit) -> Outcome:
+        booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
+        bookings.check_not_started(booking)
+        CalendarFile(to=visit.place, booking=booking.id).queue(visit.tx)
+        return Outcome({"sent": f"{booking.id}.ics"}, told=True)
