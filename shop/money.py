@@ -39,6 +39,8 @@ _MEANINGS = {
     }.items()
     for word in words.split()
 }
+# Codes that are everyday words too count only in capitals: "refund 30 all told" is not in Albanian lek.
+_ALSO_WORDS = {"all", "bam", "bob", "cup", "gel", "mad", "mop", "pen", "rub", "sit", "sos", "top", "try"}
 # Where these are spent, "1,000" is a thousand to everyone.
 _COMMA_GROUPS = {*_DOLLARS, "GBP", "INR"}
 
@@ -83,7 +85,7 @@ def parse_amount(text: str, currency: str, mark: str | None = None) -> int:
     for label in filter(None, (before, after)):
         if "-" in label or label == "(":
             raise Refusal(f"{quoted(text)} is negative. An amount must be zero or more.")
-        named = currency_named(label, currency)
+        named = currency_named(label.upper(), currency)
         if named is None:
             raise _not_an_amount(text, currency)
         if named != currency:
@@ -120,7 +122,7 @@ def currency_named(word_or_symbol: str, usual: str) -> str | None:
     word = tidy(word_or_symbol).rstrip(".")
     if meanings := _MEANINGS.get(word):
         return usual if usual in meanings else meanings[0]
-    if word.upper() in _codes():
+    if word.upper() in _codes() and (word not in _ALSO_WORDS or word_or_symbol.isupper() or word.upper() == usual):
         return word.upper()
     return _by_symbol().get(word)
 
@@ -165,4 +167,4 @@ def _codes() -> frozenset[str]:
 
 @cache
 def _by_symbol() -> dict[str, str]:
-    return {tidy(_symbol(code)).rstrip("."): code for code in _codes()}
+    return {tidy(_symbol(code)).rstrip("."): code for code in _codes() if _symbol(code) != code}

@@ -41,6 +41,7 @@ def test_amounts_have_their_currencys_digits(minor, currency, shown, written):
         ("Fr. 1’234.50", "CHF", 123450),
         ("₹1,23,456.00", "INR", 12345600),
         ("1.234", "JPY", 1234),
+        ("Rs.150", "INR", 15000),
         ("0", "USD", 0),
     ],
 )
@@ -92,3 +93,7 @@ def test_a_currency_code_must_exist():
     assert currency_code(" eur ") == "EUR"
     with pytest.raises(Refusal, match="not a currency code"):
         currency_code("EUX")
+
+
+def test_an_everyday_word_is_a_currency_only_in_capitals():
+    assert [currency_named(word, "USD") for word in ("all", "try", "TRY")] == [None, None, "TRY"]

@@ -1,0 +1,128 @@
+"""Closures from an iCalendar file."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import recurring_ical_events
+from icalendar import Calendar, Component
+
+from shop.errors import Refusal
+from shop.files import limits
+from shop.files.repeats import count_repeats
+from shop.files.rows import ClosureRow
+from shop.files.text import decode
+from shop.typed import quoted
+
+_DAY = timedelta(days=1)
+_TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
+# What the calendar libraries raise on malformed input.
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, AssertionError)
+
+
+def read_closures(data: bytes, zone: ZoneInfo, start: date, end: date) -> list[ClosureRow]:
+    """The closures that touch any day from `start` to `end` inclusive, whole and in order."""
+    try:
+        calendars = _parse(data)
+        _check(calendars, end)
+        closures = set(_closures(calendars, zone, start, end))
+    except _MALFORMED as error:
+        raise Refusal(f"The calendar cannot be read ({limits.shortened(str(error), 150)}).") from error
+    return sorted(row for row in closures if row.end > _midnight(start) and row.start.date() <= end)
+
+
+def _parse(data: bytes) -> list[Component]:
+    limits.check_size(data, limits.CALENDAR_BYTES)
+    # Long lines are folded by bytes, even in the middle of a character.
+    text = decode(re.sub(rb"\r?\n[ \t]", b"", data)).strip()
+    shouted = text.upper()
+    if not shouted.startswith("BEGIN:VCALENDAR"):
+        raise Refusal("This is not a calendar file. Export the calendar as ICS.")
+    if not shouted.endswith("END:VCALENDAR"):
+        raise Refusal("The calendar file is cut off. Export it again.")
+    if shouted.count("BEGIN:VEVENT") > limits.EVENTS:
+        raise Refusal(f"The calendar has more than the limit of {limits.EVENTS:,} events.")
+    calendars = Calendar.from_ical("\r\n".join(map(str.rstrip, text.split("\n"))).encode(), multiple=True)
+    if not any(calendar.walk("VEVENT") for calendar in calendars):
+        raise Refusal("The calendar has no events.")
+    return list(calendars)
+
+
+def _check(calendars: list[Component], end: date) -> None:
+    repeats = 0
+    for part in (part for calendar in calendars for part in calendar.walk()):
+        try:
+            if part.name == "VEVENT":
+                _check_times(part)
+            repeats += count_repeats(part, end)
+        except (Refusal, *_MALFORMED) as cause:
+            name = quoted(str(part.get("SUMMARY", part.name)))
+            raise Refusal(f"The event {name}: {limits.shortened(str(cause), 200)}") from None
+        if repeats > limits.REPEATS:
+            raise Refusal(f"The calendar's events repeat more than the limit of {limits.REPEATS:,} times.")
+
+
+def _check_times(event: Component) -> None:
+    for name, _ in event.errors:
+        if name is None or name.upper() in _TIMING:
+            raise Refusal(f"Its {name or 'text'} cannot be read.")
+    if "DTSTART" not in event:
+        raise Refusal("It has no start.")
+    times = [event.get(name) for name in ("DTSTART", "DTEND") if name in event]
+    for moment in times:
+        if "TZID" in moment.params and isinstance(moment.dt, datetime) and not moment.dt.tzinfo:
+            raise Refusal(f"Its time zone {quoted(moment.params['TZID'])} is unknown.")
+    first, last = times[0].dt, times[-1].dt
+    same_clock = type(first) is type(last) and bool(getattr(first, "tzinfo", None)) == bool(
+        getattr(last, "tzinfo", None)
+    )
+    if same_clock and last < first:
+        raise Refusal("It ends before it starts.")
+
+
+def _closures(calendars: list[Component], zone: ZoneInfo, start: date, end: date) -> Iterator[ClosureRow]:
+    count = 0
+    for calendar in calendars:
+        if _says(calendar, "METHOD", "CANCEL"):
+            continue
+        _separate_shared_ids(calendar)
+        # The margin covers events whose own zone is on another day than the shop's.
+        events = recurring_ical_events.of(calendar).between(start - 2 * _DAY, end + 3 * _DAY)
+        count += len(events)
+        if count > limits.CLOSURES:
+            raise Refusal(f"The calendar makes more than the limit of {limits.CLOSURES:,} closures.")
+        yield from filter(None, (_closure(event, zone) for event in events))
+
+
+def _separate_shared_ids(calendar: Component) -> None:
+    """Some holiday feeds give all their events one UID, which would leave only one of them."""
+    seen = set()
+    for number, event in enumerate(calendar.walk("VEVENT")):
+        version = (str(event.get("UID")), str(event.get("SEQUENCE", 0)))
+        if "RECURRENCE-ID" not in event:
+            if version in seen and "RRULE" not in event:
+                event["UID"] = f"{version[0]}/{number}"
+            seen.add(version)
+
+
+def _closure(event: Component, zone: ZoneInfo) -> ClosureRow | None:
+    if _says(event, "STATUS", "CANCELLED"):
+        return None
+    first, last = event.decoded("DTSTART"), event.decoded("DTEND")
+    reason = limits.shortened(str(event.get("SUMMARY", "")), limits.NAME_LENGTH) or "Closed"
+    # Calendar apps mark all-day events as free time by default, holidays included.
+    if not isinstance(first, datetime) or _says(event, "X-MICROSOFT-CDO-ALLDAYEVENT", "TRUE"):
+        return ClosureRow(_midnight(first), max(_midnight(last), _midnight(first) + _DAY), reason)
+    first, last = (
+        (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=None) for moment in (first, last)
+    )
+    return None if last <= first or _says(event, "TRANSP", "TRANSPARENT") else ClosureRow(first, last, reason)
+
+
+def _says(part: Component, name: str, value: str) -> bool:
+    return str(part.get(name, "")).upper() == value
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time())

@@ -1,0 +1,18 @@
+"""What a file holds, for when nobody said."""
+
+from typing import Literal
+
+from shop.files import limits
+from shop.files.layouts import ORDERS, SERVICES, SHOPIFY
+from shop.files.table import layout_of
+from shop.files.text import decode
+
+Kind = Literal["services", "orders", "closures"]
+
+
+def kind_of(filename: str, data: bytes) -> Kind:
+    """A table is known by its header, not its name. Anything else is refused with the columns it lacks."""
+    limits.check_size(data)
+    if filename.lower().endswith((".ics", ".ical")) or "BEGIN:VCALENDAR" in decode(data[:200]).upper():
+        return "closures"
+    return "services" if layout_of(data, SHOPIFY, ORDERS, SERVICES) is SERVICES else "orders"

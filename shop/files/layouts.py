@@ -1,0 +1,106 @@
+"""The headings by which each kind of table is known."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from shop.errors import Refusal
+from shop.money import currency_named
+from shop.typed import quoted, slug
+
+_ASIDE = re.compile(r"[(\[].*|[ _](in[ _])?(min(ute)?s?|h(ou)?rs?|h)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each field's headings, best first, and the fields that a file must have (`a|b`: either will do)."""
+
+    headings: dict[str, str]
+    required: tuple[str, ...]
+
+    def columns(self, row: Sequence[str]) -> dict[str, list[int]]:
+        """Where this row has each field's best heading."""
+        spellings = [_spellings(cell) for cell in row]
+        found: dict[str, list[int]] = {}
+        for field, headings in self.headings.items():
+            for heading in map(_key, headings.split(",")):
+                if places := [place for place, cell in enumerate(spellings) if heading in cell]:
+                    found.setdefault(field, places)
+        return found
+
+    def missing(self, row: Sequence[str]) -> list[str]:
+        found = self.columns(row)
+        return [need.split("|")[0] for need in self.required if found.keys().isdisjoint(need.split("|"))]
+
+
+SERVICES = Layout(
+    {
+        "id": "id, service id, code, service code, sku",
+        "name": "name, service name, service, repair, job, title, item",
+        "price": "price, service price, labour price, labor price, rate, fee, charge, amount, cost",
+        "minutes": "minutes, mins, min, duration, time, hours, hrs",
+        "plus_parts": "plus parts, parts extra",
+        "description": "description, details",
+        "currency": "currency",
+    },
+    required=("name", "price", "minutes"),
+)
+ORDERS = Layout(
+    {
+        "order_id": "order id, order number, order no, order, id",
+        "customer": "slack id, slack user id, customer, customer id",
+        "email": "email, customer email, email address",
+        "total": "total, order total, total amount, grand total, amount",
+        "status": "payment status, financial status, status, order status",
+        "date": "date, order date, placed, placed at, created at, created, ordered at",
+        "refunded": "refunded, refunded amount, amount refunded, refund amount, total refunded, refund",
+        "currency": "currency, currency code",
+        "cancelled": "cancelled, canceled, cancelled at, canceled at",
+        "fulfilment": "fulfilment, fulfillment, fulfilment status, fulfillment status, shipping status",
+        "items": "items, item, products, description",
+    },
+    required=("order_id", "customer|email", "total", "status"),
+)
+SHOPIFY = Layout(
+    {
+        "order_id": "name",
+        "email": "email",
+        "total": "total",
+        "status": "financial status",
+        "date": "created at, paid at",
+        "refunded": "refunded amount",
+        "currency": "currency",
+        "cancelled": "cancelled at",
+        "fulfilment": "fulfillment status",
+        "items": "lineitem name",
+        "quantity": "lineitem quantity",
+    },
+    required=("order_id", "email", "total", "status", "items"),
+)
+
+
+def heading_currency(heading: str, usual: str) -> str:
+    """The currency of a column headed `Price (EUR)` or `Total €`, else the usual one."""
+    words = re.findall(r"[^\s()\[\],_]+", heading)[1:]
+    if {"cents", "pence"} & {word.lower() for word in words}:
+        raise Refusal(f"The column {quoted(heading)} must hold whole units, such as 180.00.")
+    return next(filter(None, (currency_named(word, usual) for word in words)), usual)
+
+
+def heading_time_unit(heading: str) -> str:
+    """The unit of a bare number under a heading such as `Duration (h)`."""
+    words = set(slug(heading).split("-"))
+    if words & {"day", "days", "s", "sec", "secs", "seconds"}:
+        raise Refusal(f"The column {quoted(heading)} must hold minutes or hours.")
+    return "h" if words & {"h", "hr", "hrs", "hour", "hours"} else "min"
+
+
+def _spellings(cell: str) -> set[str]:
+    """A heading counts without its aside or unit too: `Price (incl. tax)`, `Price EUR`, `Time in hours`."""
+    heading = cell[:100].strip()
+    stem, _, last = heading.replace("_", " ").rpartition(" ")
+    return {_key(heading), _key(_ASIDE.sub("", heading)), _key(stem) if currency_named(last, "USD") else ""}
+
+
+def _key(heading: str) -> str:
+    return slug(heading).replace("-", "")

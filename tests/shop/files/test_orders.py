@@ -1,0 +1,81 @@
+"""Orders keep their owner, amount and refunds through an import."""
+
+from datetime import date
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from shop.errors import Refusal
+from shop.files.kinds import kind_of
+from shop.files.orders import read_orders
+from shop.files.rows import OrderRow
+from tests.shop.files.workbooks import sheet, xlsx
+
+ZONE = ZoneInfo("America/Chicago")
+SHOPIFY = """\
+Name,Email,Financial Status,Fulfillment Status,Currency,Total,Created at,Lineitem quantity,Lineitem name,\
+Cancelled at,Refunded Amount,Id
+#1001,Zoe@Example.com,partially_refunded,fulfilled,EUR,120.50,2026-12-24 01:00:00 +0100,2,Tyre,,20.00,55
+#1001,Zoe@Example.com,,,,,2026-12-24 01:00:00 +0100,1,Bell,,,
+#1002,,paid,unfulfilled,JPY,900,2026-11-03 12:00:00 -0500,1,Tube,2026-11-04 12:00:00 -0500,0,56
+"""
+
+
+def read(*rows, extra="date"):
+    return read_orders("\n".join([f"order_id;customer;total;status;{extra}", *rows]).encode(), "USD", ZONE)
+
+
+def test_four_columns_are_enough():
+    data = xlsx(sheet(["Order ID", "Customer", "Total", "Status"], [1001, "u012abc", 120.5, "Paid"]))
+    assert read_orders(data, "USD", ZONE) == [OrderRow("1001", "U012ABC", 12050, "USD", "paid", None, 0, False, "", "")]
+
+
+def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
+    first, second = read_orders(SHOPIFY.encode(), "USD", ZONE)
+    assert first[:5] == ("#1001", "zoe@example.com", 12050, "EUR", "partially_refunded")
+    assert first[5:] == (date(2026, 12, 23), 2000, False, "fulfilled", "2 × Tyre, Bell")
+    assert (second.customer, second.total, second.cancelled) == ("", 900, True)
+
+
+def test_a_refunded_order_has_nothing_left_unless_an_amount_says_so():
+    orders = read("1;U01;50;Refunded;", "2;U01;50;refunded;20", "3;U01;50;Canceled;N/A", extra="refunded")
+    assert [(order.refunded, order.cancelled) for order in orders] == [(5000, False), (2000, False), (0, True)]
+
+
+@pytest.mark.parametrize(
+    ("other", "placed"), [("24/12/2026", date(2026, 2, 1)), ("12/24/26 3:05 PM", date(2026, 1, 2))]
+)
+def test_the_column_settles_day_and_month(other, placed):
+    assert read("1;U01;5;paid;01/02/2026", f"2;U01;5;paid;{other}")[0].placed == placed
+
+
+@pytest.mark.parametrize(("other", "total"), [("5,50", 125000), ("5.50", 125)])
+def test_the_column_settles_the_decimal_mark(other, total):
+    assert read("1;U01;1.250;paid", f"2;U01;{other};paid")[0].total == total
+
+
+@pytest.mark.parametrize(
+    ("rows", "extra", "cause"),
+    [
+        (["1;U01;5;paid;01/02/2026"], "date", "Row 2: .*ambiguous"),
+        (["1;U01;5;paid;13/1/26", "2;U01;5;paid;1/13/26", "3;U01;5;paid;1/2/26"], "date", "Row 4: .*ambiguous"),
+        (["1;U01;5;paid;2026-02-30"], "date", "Row 2: .*not a date"),
+        (["1;Walter;5;paid"], "date", "Row 2: .*Slack user id"),
+        (["1;U01;-5;paid"], "date", "Row 2: .*negative"),
+        (["1;U01;$5;paid;EUR"], "currency", "Row 2: .*must be in EUR"),
+        (["1;U01;5;paid;6"], "refunded", "Row 2: .*more than"),
+        (["A-1;U01;5;paid", "#a1;U02;5;paid"], "date", "Row 3: .*also in row 2"),
+        (["5.12346E+12;U01;5;paid"], "date", "Row 2: .*rounded"),
+    ],
+)
+def test_a_bad_row_is_named(rows, extra, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(*rows, extra=extra)
+
+
+def test_a_dropped_file_is_known_by_its_content():
+    assert kind_of("services.csv", SHOPIFY.encode()) == "orders"
+    assert kind_of("orders.xlsx", xlsx(sheet(["Name", "Price", "Minutes"]))) == "services"
+    assert kind_of("download", "BEGIN:VCALENDAR\r\n".encode("utf-16")) == "closures"
+    with pytest.raises(Refusal, match="neither CSV"):
+        kind_of("bike.png", b"\x89PNG\r\n\x1a\n\x00\x00")
