@@ -21,7 +21,7 @@ from shop.storage.tx import Tx
 def settings_for(slack: Sandbox, model: ModelSettings, **others: Any) -> Settings:
     """Built without reading the environment, which may name a real shop's Redis or workspace."""
     env = slack.env(socket_mode=True)
-    ours = {
+    ours: dict[str, Any] = {
         "slack_bot_token": SecretStr(env["SLACK_BOT_TOKEN"]),
         "slack_app_token": SecretStr(env["SLACK_APP_TOKEN"]),
         "slack_api_url": env["SLACK_API_URL"],

@@ -1,0 +1,177 @@
+"""Triage, and handing a conversation to a person."""
+
+import asyncio
+
+import pytest
+
+from bot.agent.tickets import by_rules
+from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, OTHER_STAFF, STAFF, STAFF_CHANNEL
+from tests.support.model_server import Hold, Raw, call
+
+PHOTO = ("crack.png", b"\x89PNG a crack", "image/png")
+
+
+@pytest.fixture
+async def card(desk):
+    """The staff card of a customer who has sent a photo and asked for a person, in opening hours."""
+    await desk.wait("2027-01-04T10:00")
+    await desk.say("Look at this", "What am I looking at?", files=[PHOTO])
+    await desk.say("I want to talk to a person", call("ask_for_person", summary="Worried about a mark"))
+    return desk.staff_cards()[-1]
+
+
+async def reply(desk, card, text, user=STAFF, **more):
+    """Writes under the card. Returns what reached the customer."""
+    before = len(desk.dm())
+    await desk.say(text, user=user, channel=STAFF_CHANNEL, thread=card.ts, **more)
+    return desk.dm()[before:]
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("My brakes don’t work", "safety"),
+        ("there's a crack in the frame", "safety"),
+        ("the battery gets really hot", "safety"),
+        ("I was charged twice", "billing"),
+        ("I want to complain about the last repair", "complaint"),
+        ("How much is a brake bleed?", "repair"),
+        ("Can I charge the battery there?", "other"),
+        ("Where is A-1001?", "order"),
+        ("Refund 30 dollars on A-1001", "refund"),
+    ],
+)
+def test_the_rule_table_sorts_common_messages(text, category):
+    assert by_rules(text).category == category
+
+
+async def test_the_models_triage_reaches_staff_only_when_it_matters(desk):
+    await desk.say("hello", "Hello!")
+    assert not desk.staff_cards()
+    desk.model.triage = lambda request: {"category": "safety", "priority": "urgent", "summary": "No brakes"}
+    await desk.say("Meine Bremsen versagen", "Bitte nicht fahren!", user=OTHER_CUSTOMER, files=[PHOTO])
+    [card] = desk.staff_cards()
+    assert all(fact in card.shown for fact in ("Safety fault", "urgent", "No brakes", "Meine Bremsen versagen"))
+    assert desk.under(card)[0].files[0].data == PHOTO[1]
+
+
+async def test_a_ticket_is_written_once_and_again_when_the_subject_changes(desk):
+    desk.model.brain = lambda request: "I see."
+    for text in ("My gears skip", "Only the top gears", "thanks"):
+        await desk.say(text)
+    assert len(desk.model.triage_requests) == 1
+    await desk.say("Also I was charged twice")
+    assert len(desk.model.triage_requests) == 2
+    assert "Billing dispute" in desk.staff_cards()[0].shown
+
+
+async def test_slow_triage_does_not_delay_the_answer_and_its_priority_joins_the_card(desk):
+    released = asyncio.Event()
+
+    async def triage(request):
+        await released.wait()
+        return {"category": "repair", "priority": "high", "summary": "Needs it for work"}
+
+    desk.model.triage = triage
+    desk.model.script(call("book_repair", service_ids=["tune-up-full"], slot_id="2027-01-08T09:00"))
+    await desk.slack.say(CUSTOMER, "Book it")
+    await desk.slack.until(lambda: desk.dm() and desk.staff_cards())
+    released.set()
+    await desk.settle()
+    assert "Priority: 🟠 high" in desk.staff_cards()[0].shown
+
+
+async def test_failed_triage_falls_back_on_the_rules_and_spoils_no_answer(desk):
+    desk.model.triage = lambda request: Raw(401, {})
+    assert await desk.say("My fork is cracked", "Please do not ride it.")
+    assert "Safety fault" in desk.staff_cards()[0].shown
+
+
+async def test_staff_get_the_summary_the_conversation_and_the_photos(desk, card):
+    assert "Worried about a mark" in card.shown
+    transcript, photo = desk.under(card)
+    assert "Desk: What am I looking at?" in transcript.shown
+    assert photo.files[0].data == PHOTO[1]
+    assert "Someone will answer you here" in desk.dm()[-1].shown
+
+
+async def test_only_the_replies_of_whoever_took_over_reach_the_customer(desk, card):
+    assert not await reply(desk, card, "looks like paint to me")
+    assert "did not see that" in desk.whisper(STAFF)
+    await desk.press(card, "Take over", OTHER_CUSTOMER)
+    assert "Only staff" in desk.whisper(OTHER_CUSTOMER)
+    await desk.press(card, "Take over", STAFF)
+    assert not await reply(desk, card, "not this one again", OTHER_STAFF)
+    assert not await reply(desk, card, "// I'll check the warranty")
+    words, photo = await reply(desk, card, "It is only paint & primer <!channel>", files=[PHOTO])
+    assert "It is only paint & primer <!channel>" in words.shown
+    assert photo.files
+    ticked = [message.shown[:16] for message in desk.under(card) if message.reactions]
+    assert ticked == ["It is only paint"]
+
+
+async def test_the_desk_is_silent_during_a_takeover_and_afterwards_knows_what_was_said(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    assert not await desk.say("Is it safe?")
+    assert "Is it safe?" in desk.under(card)[-1].shown
+    await reply(desk, card, "Yes, it is only paint")
+    await desk.press(desk.staff_cards()[-1], "Hand back", STAFF)
+    assert not await reply(desk, card, "glad that is over")
+    await desk.say("Thanks", "You're welcome!")
+    assert "Is it safe?" in desk.model.requests[-1].text
+    assert "it is only paint" in desk.model.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    "step", ["It's fine!", call("book_repair", service_ids=["flat-fix"], slot_id="2027-01-08T09:00")]
+)
+async def test_a_takeover_while_the_model_is_writing_discards_its_reply(desk, card, step):
+    desk.model.script(slow := Hold(step))
+    await desk.slack.say(CUSTOMER, "Is it safe?")
+    await slow.reached.wait()
+    await desk.slack.press(STAFF, card, "Take over")
+    slow.release()
+    await desk.settle()
+    assert "has joined you" in desk.dm()[-1].shown
+    assert not await desk.bookings()
+    assert sum("Is it safe?" in message.shown for message in desk.under(card)) == 1
+
+
+async def test_staff_replying_in_a_customers_thread_take_over(desk):
+    [first] = await desk.say("hello", "Hello!", channel=HELP_CHANNEL)
+    there = {"channel": HELP_CHANNEL, "thread": first.thread}
+    assert not await desk.say("I'll take this one", user=STAFF, **there)
+    assert not await desk.say("Great", **there)
+    await desk.press(desk.staff_cards()[0], "Hand back", STAFF)
+    assert await desk.say("Thanks", "You're welcome!", **there)
+    assert "I'll take this one" in desk.model.requests[-1].text
+
+
+async def test_outside_opening_hours_the_customer_is_told_when_to_expect_someone(menu_desk):
+    await menu_desk.wait("2027-01-09T20:00")
+    [answer] = await menu_desk.say("Can I talk to a human?")
+    assert "Mon 11 Jan, 09:00" in answer.shown
+
+
+async def test_a_handoff_that_nobody_picks_up_is_raised_again(desk, card):
+    await desk.wait(minutes=30)
+    assert "still waiting" in desk.under(card)[-1].shown
+    await desk.press(card, "Take over", STAFF)
+    await desk.wait(hours=3)
+    assert sum("still waiting" in message.shown for message in desk.under(card)) == 1
+
+
+async def test_a_forgotten_takeover_returns_to_the_desk(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    await desk.wait(days=3)
+    assert await desk.say("hello?", "Hello!")
+
+
+async def test_a_paused_desk_writes_nothing_and_fetches_a_person(desk):
+    receipt = await desk.book("flat-fix")
+    await desk.change(paused=True)
+    [answer] = await desk.say("hello")
+    assert "paused" in answer.shown
+    await desk.press(receipt, "Cancel")
+    assert await desk.statuses() == ["booked"]
+    assert len(desk.staff_cards()) == 1

@@ -1,0 +1,117 @@
+"""The desk with no model: a menu with good manners."""
+
+import pytest
+
+
+async def test_buttons_alone_price_book_move_cancel_and_reach_a_person(menu_desk):
+    desk = menu_desk
+    [menu] = await desk.say("hi")
+    [prices] = await desk.press(menu, "Prices")
+    assert "Full Overhaul · $180.00" in prices.shown
+    [services] = await desk.press(menu, "Book a repair")
+    [times] = await desk.press(services, "See times")
+    [more] = await desk.press(times, "Add a service")
+    [times] = await desk.press(more, "Add", nth=1)
+    [times] = await desk.press(times, "Later days")
+    [times] = await desk.press(times, "More on Fri 8 Jan")
+    [receipt] = await desk.press(times, "Fri 8 Jan, 11:30")
+    assert "Flat Repair + Wheel Truing" in receipt.shown
+    [listing] = await desk.press(menu, "My bookings")
+    [times] = await desk.press(listing, "Change time")
+    [receipt] = await desk.press(times, "Tue 5 Jan, 09:00")
+    await desk.press(receipt, "Cancel")
+    assert await desk.statuses() == ["cancelled"]
+    await desk.press(menu, "Ask for a person")
+    assert "Take over" in desk.staff_cards()[0].buttons
+
+
+async def test_a_time_picked_before_the_work_leads_to_the_work(menu_desk):
+    [times] = await menu_desk.say("When can you take it?")
+    [services] = await menu_desk.press(times, "Tue 5 Jan, 09:00")
+    [receipt] = await menu_desk.press(services, "Book", nth=4)
+    assert "Basic Tune-Up" in receipt.shown
+
+
+async def test_the_second_line_is_understood_from_the_first(menu_desk):
+    await menu_desk.say("book a tune-up")
+    [times] = await menu_desk.say("Friday please")
+    assert "Basic Tune-Up" in times.shown
+    assert times.buttons[0] == "Fri 8 Jan, 09:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("how much is a tuneup?", "Basic Tune-Up · $65.00"),
+        ("full overhual", "Full Overhaul · $180.00"),
+        ("What does a brake bleed cost?", "Hydraulic Brake Bleed · $55.00"),
+        ("book a flat repair and wheel truing tomorrow afternoon", "[Tue 5 Jan, 12:00]"),
+        ("can you do an overhaul on sunday?", "Nothing is free on Sun 10 Jan"),
+        ("my brakes don't work", "don’t ride it"),
+        ("the battery is swollen", "Don’t charge"),
+        ("when are you open?", "Mon–Fri 09:00–18:00; Sat 10:00–16:00"),
+        ("is my bike ready?", "no open bookings"),
+        ("what is the meaning of life", "[Book a repair]"),
+    ],
+)
+async def test_it_recognises_the_common_questions(menu_desk, text, shown):
+    [answer] = await menu_desk.say(text)
+    assert shown in answer.shown
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("Book a tune-up tomorrow at 10am", "2027-01-05 10:00"),
+        ("please book the basic tuneup on Friday at 3", "2027-01-08 15:00"),
+        ("I'd like to book a tune-up for Tue 5 Jan, 09:30, thanks", "2027-01-05 09:30"),
+    ],
+)
+async def test_a_plain_command_books(menu_desk, text, start):
+    await menu_desk.say(text)
+    [booking] = await menu_desk.bookings()
+    assert (f"{booking.plan.start:%Y-%m-%d %H:%M}", booking.plan.quote.work) == (start, "Basic Tune-Up")
+
+
+async def test_it_never_writes_on_a_question_a_negation_a_condition_or_a_mention(menu_desk):
+    await menu_desk.say("Book the overhaul on Friday at 9am")
+    for text in (
+        "don't book the overhaul tomorrow at 10am",
+        "can I book a tune-up tomorrow at 10am?",
+        "book a tune-up tomorrow at 10am?",
+        "book a tune-up tomorrow at 10am if it is cheap",
+        "book a tune-up tomorrow at 10am, not really",
+        "book a tune-up next Friday at 10am",
+        "book a tune-up or an overhaul tomorrow at 10am",
+        "book a tune-up tomorrow at 10am or 11am",
+        "my friend told me to book a tune-up tomorrow at 10am",
+        "book a table tomorrow at 10am",
+        "can you cancel that request",
+        "i have to cancel my reservation",
+        "don't cancel that",
+        "actually cancel that?",
+        "can you refund 30 dollars on A-1001?",
+        "refund 30 on A-1001?",
+        "do not refund 30 dollars on A-1001",
+        "refund 30 or 40 on A-1001",
+        "refund -30 on A-1001",
+        "refund 30 on A-1001 if it is late",
+        "you gave me a refund of 30 on A-1001",
+    ):
+        assert await menu_desk.say(text), text
+        assert await menu_desk.statuses() == ["pending"], text
+
+
+async def test_an_unsure_refund_is_offered_as_a_button(menu_desk):
+    [question] = await menu_desk.say("could I get a refund of $25 for A-1001?")
+    await menu_desk.press(question, "Refund $25.00")
+    await menu_desk.press(question, "Refund $25.00")
+    assert [(refund.status, refund.amount) for refund in await menu_desk.refunds()] == [("approved", 2500)]
+
+
+async def test_it_goes_through_the_same_approvals(menu_desk):
+    await menu_desk.say("Book the overhaul on Friday at 9am")
+    [news] = await menu_desk.say("any news?")
+    assert "Waiting for staff" in news.shown
+    await menu_desk.say("actually cancel that")
+    assert await menu_desk.statuses() == ["cancelled"]
