@@ -43,7 +43,7 @@ def _parse(data: bytes) -> list[Component]:
         raise Refusal("The calendar file is cut off. Export it again.")
     if shouted.count("BEGIN:VEVENT") > limits.EVENTS:
         raise Refusal(f"The calendar has more than the limit of {limits.EVENTS:,} events.")
-    calendars = Calendar.from_ical("\r\n".join(map(str.rstrip, text.split("\n"))).encode(), multiple=True)
+    calendars = Calendar.from_ical("\r\n".join(map(str.rstrip, re.split(r"[\r\n]+", text))).encode(), multiple=True)
     if not any(calendar.walk("VEVENT") for calendar in calendars):
         raise Refusal("The calendar has no events.")
     return list(calendars)

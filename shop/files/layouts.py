@@ -73,9 +73,10 @@ SHOPIFY = Layout(
         "cancelled": "cancelled at",
         "fulfilment": "fulfillment status",
         "items": "lineitem name",
+        "shopify_id": "id",
         "quantity": "lineitem quantity",
     },
-    required=("order_id", "email", "total", "status", "items"),
+    required=("order_id", "email", "total", "status", "items|shopify_id"),
 )
 
 

@@ -105,8 +105,13 @@ def _key(record: Record) -> str:
 
 def _line_items(records: list[Record]) -> str:
     lines = dict.fromkeys((record.optional("quantity"), record.optional("items")) for record in records)
-    names = (name if quantity in ("", "1") else f"{quantity} × {name}" for quantity, name in lines if name)
+    names = (_line_item(quantity, name) for quantity, name in lines if name)
     return limits.shortened(", ".join(names), limits.DESCRIPTION_LENGTH)
+
+
+def _line_item(quantity: str, name: str) -> str:
+    count = re.sub(r"[.,]00?$", "", quantity)
+    return name if count in ("", "1") else f"{count} × {name}"
 
 
 @lru_cache(maxsize=256)

@@ -16,7 +16,7 @@ SHOPIFY = """\
 Name,Email,Financial Status,Fulfillment Status,Currency,Total,Created at,Lineitem quantity,Lineitem name,\
 Cancelled at,Refunded Amount,Id
 #1001,Zoe@Example.com,partially_refunded,fulfilled,EUR,120.50,2026-12-24 01:00:00 +0100,2,Tyre,,20.00,55
-#1001,Zoe@Example.com,,,,,2026-12-24 01:00:00 +0100,1,Bell,,,
+#1001,Zoe@Example.com,,,,,2026-12-24 01:00:00 +0100,1.0,Bell,,,
 #1002,,paid,unfulfilled,JPY,900,2026-11-03 12:00:00 -0500,1,Tube,2026-11-04 12:00:00 -0500,0,56
 """
 
@@ -35,6 +35,11 @@ def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
     assert first[:5] == ("#1001", "zoe@example.com", 12050, "EUR", "partially_refunded")
     assert first[5:] == (date(2026, 12, 23), 2000, False, "fulfilled", "2 × Tyre, Bell")
     assert (second.customer, second.total, second.cancelled) == ("", 900, True)
+
+
+def test_a_trimmed_shopify_export_keeps_the_number_that_customers_know():
+    data = b"Id,Name,Email,Financial Status,Total\n55,#1001,zoe@example.com,paid,5\n"
+    assert read_orders(data, "USD", ZONE)[0].id == "#1001"
 
 
 def test_a_refunded_order_has_nothing_left_unless_an_amount_says_so():
