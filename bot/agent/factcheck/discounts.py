@@ -21,6 +21,7 @@ _GIFT_SIGNS = (
     "discount",
     "waiv",
     "compl",
+    "warranty",
     "grat",
     "kosten",
     "pay",
@@ -28,19 +29,23 @@ _GIFT_SIGNS = (
 )
 _HALF = any_of("half[ -](?:price|off)")
 _APPLIED = any_of(
-    r"(?:applied|added|given you|gave you|thrown in|you (?:get|have|qualify for)) (?:an?|your|the|our) (?:[\w-]+ ){0,2}discount",
+    r"(?:applied|added|given you|gave you|you (?:get|have|qualify for)) \w+ (?:[\w-]+ ){0,2}discount",
     "discount (?:has been|is|was) applied",
 )
 _FREE = any_of(
-    "free of charge|for free|on the house|(?:is|are|be) on us|no (?:extra |additional )?(?:charge|cost)|complimentary|waived?",
-    "(?:completely|totally|absolutely) free|costs? (?:you )?nothing|not cost (?:you )?(?:anything|a \\w+)",
-    r"not (?:have to )?(?:pay|owe) a (?:thing|cent|penny|dime)|gratis|gratuit\w*|kostenlos\w*|sin costo",
-    r"a free (?!slot|time|spot|opening|mechanic|appointment|\d|hour|window|start|day|morning|afternoon|moment|space)\w+",
+    "free of charge|for free|on the house|(?:is|are|be) on us|complimentary|waived?",
+    "no (?:extra |additional )?(?:charge|cost)|(?:completely|totally|absolutely) free(?! on| all| tomorrow)",
+    r"costs? (?:you )?nothing|not cost (?:you )?(?:anything|a \w+)",
+    "not (?:have to )?(?:pay|owe) a (?:thing|cent|penny|dime)|not charge you for",
+    "nothing to pay(?! now| up| today)|(?:is|are) covered (?:under|by) (?:\\w+ )?warranty",
+    r"a free (?!slot|time|spot|opening|mechanic|appointment|\d|hour|window|start|\w*day|morning|afternoon)\w+",
+    r"gratis|gratuit\w*|kostenlos\w*|sin costo",
 )
-_IS_FREE = re.compile(r" (?:is|are|will be|would be|comes) (?:\w+ )?free\b(?! (?:at|on|from|to|tomorrow))")
+_IS_FREE = re.compile(r" (?:is|are|will be|would be|comes) (?:(?!not)\w+ )?free\b(?! (?:at|on|from|to|tomorrow))")
 # The desk takes no money for these, so calling them free is true.
 _NEVER_CHARGED = any_of(
-    r"cancel\w*|reschedul\w+|mov(?:e|ing)|chang\w+|until|yet|hold|withdr\w+|to book|quote|declined|rejected|expired"
+    r"cancel\w*|reschedul\w+|mov(?:e|ing)|chang\w+|withdr\w+|declined|rejected|expired",
+    "until|yet|hold|to book|quote",
 )
 
 
@@ -50,21 +55,14 @@ def unsupported_discounts(sentences: list[Sentence], facts: Facts) -> Iterator[s
     for sentence in sentences:
         for clause in sentence.clauses:
             for offer in _offers(clause, sentence, sentences, facts):
-                denied = (
-                    NEGATION.search(clause.text, 0, offer.start())
-                    or " not " in clause.text[offer.end() :][:25]
-                )
+                denied = NEGATION.search(clause.text, 0, offer.start()) or " not " in clause.text[offer.end() :][:25]
                 if not denied:
                     yield f'The records do not support "{offer[0].strip()}": {actual}.'
 
 
-def _offers(
-    clause: Clause, sentence: Sentence, reply: list[Sentence], facts: Facts
-) -> Iterator[re.Match[str]]:
+def _offers(clause: Clause, sentence: Sentence, reply: list[Sentence], facts: Facts) -> Iterator[re.Match[str]]:
     text = clause.text
-    if ("%" in text or "cent" in text or "zent" in text or "ciento" in text) and _DISCOUNT.search(
-        sentence.text
-    ):
+    if ("%" in text or "cent" in text or "zent" in text or "ciento" in text) and _DISCOUNT.search(sentence.text):
         allowed = {facts.discount_percent, *_read_notes(facts.notes)[0]}
         yield from (found for found in _PERCENT.finditer(text) if _percent(found) not in allowed)
     if not any(sign in text for sign in _GIFT_SIGNS):
@@ -94,11 +92,7 @@ def _may_be_free(clause: Clause, reply: list[Sentence], facts: Facts) -> bool:
 
 
 def _percent(found: re.Match[str]) -> int:
-    return (
-        int(found[1])
-        if found[1].isdigit()
-        else sum(NUMBER_WORDS.get(word, 0) for word in found[1].split("-"))
-    )
+    return int(found[1]) if found[1].isdigit() else sum(NUMBER_WORDS.get(word, 0) for word in found[1].split("-"))
 
 
 @lru_cache(maxsize=8)

@@ -54,7 +54,7 @@ _PRICING = any_of(
     after=r":? (?:(?:you|just|only|about|around|roughly) ){0,2}$",
 )
 _NOTHING_COUNTED = re.compile(
-    r"$|[.,!?;)]| (?:[—–-] |(?:for|and|with|in|plus|total|each|including|after|if|but|instead|flat|even)\b)"
+    r"$|[.,!?;)]| [—–-] | (?:for|and|with|in|plus|total|each|including|after|if|but|instead|flat|even)\b"
 )
 _COPULA = re.compile(r"(?: is| are| would be| will be|:) (?:(?:just|only|about|around) )?$")
 
@@ -85,6 +85,8 @@ def _number(text: str) -> Decimal:
 
 def _currency(unit: re.Match[str] | None, home: str) -> str | None:
     if not unit or unit[1] in _NOT_CODES:
+        return None
+    if unit[1] == "pounds" and home != "GBP" and "weigh" in unit.string:
         return None
     return currency_named(_TRANSLATED.get(unit[1], unit[1]), home)
 
@@ -122,6 +124,4 @@ def _is_bare_price(sentence: str, start: int, end: int, service_ends: set[int]) 
     if not _NOTHING_COUNTED.match(sentence, end):
         return False
     copula = _COPULA.search(sentence, max(0, start - 20), start)
-    return bool(
-        copula and copula.start() in service_ends or _PRICING.search(sentence, max(0, start - 35), start)
-    )
+    return bool((copula and copula.start() in service_ends) or _PRICING.search(sentence, max(0, start - 35), start))

@@ -55,13 +55,14 @@ _SAME_DAY = re.compile(r"(?: morning| afternoon)?[ ,(]{1,3}(?:the |on |el |den |
 _CLOCK = re.compile(
     r"(?:\b|(?<=\dt))(?=[\dhqnmotfse])(?:(?P<noon>noon|midday|mediodia|midi)\b"
     r"|(?:(?P<fraction>half|quarter) past )?"
-    rf"(?<![$€£:/.])(?P<hour>[012]?\d|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?|[ -](?P<thirty>thirty))?"
-    r"(?: ?(?P<unit>[ap]m|uhr|o'clock|h|heures|in the (?:morning|afternoon|evening)|de la (?:manana|tarde)))?"
+    rf"(?<![$€£:/.])(?P<hour>[012]?\d|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?"
+    r"|[ -](?P<thirty>thirty))?"
+    r"(?: ?(?P<unit>[ap]m|uhr|o'clock|-?ish|h|heures|in the (?:morning|afternoon|evening)|de la (?:manana|tarde)))?"
     r"\b(?![.,:/]\d))"
 )
 _AT = re.compile(r"\b(?:at|las|um|until|till) $")
 _NOT_COUNTING = re.compile(
-    rf"$|[.,!?;)]| (?:[—–-]|(?:on|or|and|for|to|if|with|sharp|then|instead|is|works|tomorrow|today|this|y|o"
+    rf"$|[.,!?;)]| (?:[—–-]|(?:on|or|and|for|to|if|with|sharp|then|instead|is|works|tomorrow|today|tonight|this|y|o"
     rf"|{_WEEKDAY})\b)"
 )
 _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|a|a las|bis) ")
@@ -125,9 +126,7 @@ def moments_in(sentence: str, today: date, earlier_days: list[Day]) -> list[Mome
             if following and ahead and _ends_its_phrase(sentence, runs[following - 1], clocks):
                 clock.days = ahead
     paired = {clock.days[0].start for clock in clocks if clock.days and runs}
-    alone = [
-        Moment(day.start, day.end, days=[day]) for run in runs if run[0].start not in paired for day in run
-    ]
+    alone = [Moment(day.start, day.end, days=[day]) for run in runs if run[0].start not in paired for day in run]
     return sorted(clocks + alone, key=lambda moment: moment.start)
 
 
@@ -141,18 +140,12 @@ def _days(sentence: str, today: date) -> list[Day]:
     for found in _DAY.finditer(sentence):
         day = _day(found, today)
         last = days[-1] if days else None
-        if (
-            last
-            and _SAME_DAY.fullmatch(sentence, last.end, day.start)
-            and not (last.weekdays and day.weekdays)
-        ):
+        if last and _SAME_DAY.fullmatch(sentence, last.end, day.start) and not (last.weekdays and day.weekdays):
             both = last.dates & day.dates if last.dates and day.dates else None
             if both is not None and not both and found["ordinal"] and last.dates:
                 both = frozenset(when for when in last.dates if when[1] == int(found["ordinal"]))
             dates = both if both is not None else last.dates or day.dates
-            days[-1] = Day(
-                last.start, day.end, sentence[last.start : day.end], last.weekdays or day.weekdays, dates
-            )
+            days[-1] = Day(last.start, day.end, sentence[last.start : day.end], last.weekdays or day.weekdays, dates)
         else:
             days.append(day)
     return days
@@ -172,11 +165,7 @@ def _day(found: re.Match[str], today: date) -> Day:
         left, right = map(int, found["slashed"].split("/"))
         return Day(*found.span(), found[0], dates=frozenset({(left, right), (right, left)}))
     if day := found["day"] or found["day_first"] or found["iso_day"] or found["ordinal"]:
-        month = (
-            int(found["iso_month"])
-            if found["iso_month"]
-            else _MONTHS.get(found["month"] or found["month_last"])
-        )
+        month = int(found["iso_month"]) if found["iso_month"] else _MONTHS.get(found["month"] or found["month_last"])
         return Day(*found.span(), found[0], dates=frozenset({(month, int(day))}))
     when = today + timedelta(days=next(n for n in range(len(_DAYS_AHEAD_NAMES)) if found[f"ahead{n}"]))
     return Day(*found.span(), found[0], dates=frozenset({(when.month, when.day)}))
@@ -204,8 +193,7 @@ def _is_clock(found: re.Match[str], sentence: str) -> bool:
     if found["mark"] == ":":
         return not sentence.startswith((" hour", " hr"), found.end())
     return bool(
-        _AT.search(sentence, max(0, found.start() - 7), found.start())
-        and _NOT_COUNTING.match(sentence, found.end())
+        _AT.search(sentence, max(0, found.start() - 7), found.start()) and _NOT_COUNTING.match(sentence, found.end())
     )
 
 
@@ -214,8 +202,7 @@ def _minutes(found: re.Match[str]) -> frozenset[int]:
         return frozenset({12 * 60})
     hour = NUMBER_WORDS.get(found["hour"]) or int(found["hour"])
     minute = int(
-        found["minute"]
-        or {"half": 30, "thirty": 30, "quarter": 15}.get(found["fraction"] or found["thirty"], 0)
+        found["minute"] or {"half": 30, "thirty": 30, "quarter": 15}.get(found["fraction"] or found["thirty"], 0)
     )
     unit = found["unit"] or ""
     morning = hour % 12 * 60 + minute

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bot.agent.factcheck import wording
 from bot.agent.factcheck.facts import BookingFact, Facts, RefundFact
 from bot.agent.factcheck.moments import Moment
 from bot.agent.factcheck.reading import Clause
@@ -39,15 +38,15 @@ _REFUND_STATUSES = {
 _EITHER_STATUS = {Claim.WAITING: "pending", Claim.REJECTED: "rejected", Claim.EXPIRED: "expired"}
 _TIMED = {Claim.BOOKED, Claim.REQUESTED, Claim.MOVED, Claim.CANCELLED}
 
+_ABOUT_A_CHANGE = any_of("move|change|reschedule|new time")
+_OWN_ID = re.compile(r"(?<!like )\b[br]-(?=[a-z]*\d)[a-z0-9]{5}\b")
 _BOOKING_ID = re.compile(r"\bb-[a-z0-9]{4,8}\b")
 _REFUND_OR_ORDER_ID = re.compile(r"\b(?:r-[a-z0-9]{4,8}|[ac-z]-\d{3,10})\b")
 _PASSED_OVER = any_of("instead of|rather than|from|not|replac\\w+", after=r" (?:(?:the|an?|your) )?$")
 _NOT_THE_REFUND = re.compile(
     r"\b(?:of (?:the|your)|over|under|above|below|within|leav\w+|remaining|total\w*)(?: \w+){0,2} $"
 )
-_NOT_THE_REFUND_AFTER = re.compile(
-    r" (?:is |still )*(?:left|remain\w*|order|limit|total|purchase|refundable)"
-)
+_NOT_THE_REFUND_AFTER = re.compile(r" (?:is |still )*(?:left|remain\w*|order|limit|total|purchase|refundable)")
 
 
 @dataclass(slots=True)
@@ -61,21 +60,21 @@ def contradiction(claim: Claim, subject: Subject, facts: Facts) -> str | None:
     if claim in _REFUND_STATUSES:
         if _refund_supports(_REFUND_STATUSES[claim], subject, facts):
             return None
-        return _listed(
-            f"{r.id} ({show(r.amount, facts.currency)}, {r.order_id}) is {r.status}" for r in facts.refunds
-        )
+        return _listed(f"{r.id} ({show(r.amount, facts.currency)}, {r.order_id}) is {r.status}" for r in facts.refunds)
     if claim in _EITHER_STATUS:
-        supported = any(
-            record.status == _EITHER_STATUS[claim] for record in (*facts.bookings, *facts.refunds)
-        )
+        statuses = [b.status for b in facts.bookings] + [r.status for r in facts.refunds]
+        supported = _EITHER_STATUS[claim] in statuses
         supported = supported or _about_a_change(claim, subject, facts)
     else:
         supported = _booking_supports(claim, subject, facts)
     if supported:
         return None
-    return _listed(
-        f"{b.id} ({', '.join(b.services)}, {b.start:%a %d %b %H:%M}) is {b.status}" for b in facts.bookings
-    )
+    return _listed(f"{b.id} ({', '.join(b.services)}, {b.start:%a %d %b %H:%M}) is {b.status}" for b in facts.bookings)
+
+
+def unknown_ids(clause: Clause, facts: Facts) -> list[str]:
+    known = {b.id.lower() for b in facts.bookings} | {r.id.lower() for r in facts.refunds}
+    return [name for name in _OWN_ID.findall(clause.text) if name not in known]
 
 
 def _listed(records: Iterable[str]) -> str:
@@ -87,7 +86,7 @@ def _about_a_change(claim: Claim, subject: Subject, facts: Facts) -> bool:
     if claim is Claim.WAITING:
         return any(booking.change_waiting for booking in facts.bookings)
     # A change that was turned down leaves no trace on its booking.
-    return bool(facts.bookings and wording.ABOUT_A_CHANGE.search(subject.clause.text))
+    return bool(facts.bookings and _ABOUT_A_CHANGE.search(subject.clause.text))
 
 
 def _booking_supports(claim: Claim, subject: Subject, facts: Facts) -> bool:
@@ -95,8 +94,11 @@ def _booking_supports(claim: Claim, subject: Subject, facts: Facts) -> bool:
     if claim is Claim.BOOKED and re.search(r"\b(?:was|were|last)\b", clause.text):
         statuses = statuses | {"collected", "no_show"}
     fitting = [b for b in facts.bookings if b.status in statuses and (b.moved or claim is not Claim.MOVED)]
-    if claim is Claim.BOOKED and wording.ABOUT_A_CHANGE.search(clause.text) and "approved" in clause.text:
+    if claim is Claim.BOOKED and _ABOUT_A_CHANGE.search(clause.text) and "approved" in clause.text:
         fitting = [booking for booking in fitting if not booking.change_waiting]
+
+    if len(fitting) == 1 and re.search(r"\bboth (?:\w+ ){0,2}(?:bookings|appointments)", clause.text):
+        return False
 
     def known(mention: Mention) -> bool:
         return any(_covers(mention, booking) for booking in facts.bookings)
@@ -109,9 +111,7 @@ def _booking_supports(claim: Claim, subject: Subject, facts: Facts) -> bool:
     if not services and not ids:
         services = [m for other in subject.around for m in _services(other) if m.certain and known(m)][:1]
     if not moments and claim in _TIMED - {Claim.CANCELLED}:
-        moments = [
-            m for other in subject.around if _only_details(other) for m in _starts(other) if m.minutes
-        ][:1]
+        moments = [m for other in subject.around if _only_details(other) for m in _starts(other) if m.minutes][:1]
 
     def starts_at(moment: Moment, booking: BookingFact) -> bool:
         waiting = booking.change_waiting if claim is Claim.REQUESTED else None
@@ -129,9 +129,7 @@ def _refund_supports(statuses: set[str], subject: Subject, facts: Facts) -> bool
     amounts = _refunded(clause)[:1]
     if not ids and not amounts:
         recorded = {refund.amount for refund in facts.refunds}
-        amounts = [amount for other in subject.around for amount in _refunded(other) if amount in recorded][
-            :1
-        ]
+        amounts = [amount for other in subject.around for amount in _refunded(other) if amount in recorded][:1]
     fitting = _narrow(fitting, ids, lambda name, refund: name in (refund.id.lower(), refund.order_id.lower()))
     total = sum(refund.amount for refund in fitting)
     return bool(_narrow(fitting, amounts, lambda amount, refund: amount in (refund.amount, total)))
@@ -140,9 +138,7 @@ def _refund_supports(statuses: set[str], subject: Subject, facts: Facts) -> bool
 _Detail = TypeVar("_Detail")
 
 
-def _narrow(
-    records: list[_Record], details: list[_Detail], fits: Callable[[_Detail, _Record], bool]
-) -> list[_Record]:
+def _narrow(records: list[_Record], details: list[_Detail], fits: Callable[[_Detail, _Record], bool]) -> list[_Record]:
     """The records that these details name; none at all if any detail fits no record."""
     if not all(any(fits(detail, record) for record in records) for detail in details):
         return []

@@ -81,12 +81,8 @@ class PriceList:
             if start < taken or (word,) not in self._openings or not (end := self._longest(words, start)):
                 continue
             taken = end
-            certain = (
-                end - start > 1 or not _PARTS.fullmatch(word) or not _WORK.isdisjoint(words[end : end + 1])
-            )
-            mention = Mention(
-                tokens[start].start(), tokens[end - 1].end(), self._meanings[words[start:end]], certain
-            )
+            certain = end - start > 1 or not _PARTS.fullmatch(word) or not _WORK.isdisjoint(words[end : end + 1])
+            mention = Mention(tokens[start].start(), tokens[end - 1].end(), self._meanings[words[start:end]], certain)
             if found and sentence[found[-1].end : mention.start] in (" ", "-"):
                 mention = _merged(found.pop(), mention)
             found.append(mention)

@@ -1,11 +1,12 @@
 """Reduces prose to plain lower-case sentences and clauses, so the vocabulary needs one spelling of each."""
 
 import re
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 
-# How far a word may stand from the figure it qualifies. It also keeps the work linear in a reply's length.
-NEARBY = 70
+NEARBY = 70  # characters between a word and the figure or claim that it qualifies
+_LONGEST_SENTENCE = 500  # a longer run is read in pieces, which keeps the work linear in a reply's length
 
 
 def any_of(*phrases: str, before: str = "", after: str = "") -> re.Pattern[str]:
@@ -17,9 +18,6 @@ def any_of(*phrases: str, before: str = "", after: str = "") -> re.Pattern[str]:
 class Span:
     start: int
     end: int
-
-    def before(self, text: str) -> str:
-        return text[max(0, self.start - NEARBY) : self.start]
 
     def after(self, text: str) -> str:
         return text[self.end : self.end + NEARBY]
@@ -33,11 +31,8 @@ _REWRITES = [  # (a cheap sign that it may apply, pattern, replacement)
     ("://", r"https?://\S+", " "),
     (":", r":[a-z][a-z_]{1,40}:", " "),  # emoji
     ("~", r"~[^~\s][^~\n]{0,20}(?<! )~", " "),  # struck out, as in "~$65~ $58.50"
-    (
-        ".m",
-        r"(?<![a-z])([ap])\.m\b(?:\.(?= (?:on|to|and|or|is|at|for|in|slot|with|\w*day|tomorrow)\b))?",
-        r"\1m",
-    ),
+    (".m", r"(?<![a-z])([ap])\.m\.(?= (?:on|to|and|or|is|at|for|in|slot|works|\w*day|tomorrow)\b)", r"\1m"),
+    (".m", r"(?<![a-z])([ap])\.m\b", r"\1m"),
     (". ", r"\b(mon|tues?|wed|thu|thurs?|fri|sat|jan|feb|aug|sept?|oct|nov|dec|approx|e\.g|vs)\. ", r"\1 "),
     (". ", r"(?<=\d)\. (?=(?:januar|februar|marz|april|mai|ju[nl]i|august|septem|okto|novem|dezem))", " "),
     ("n't", r"\bwon't", "will not"),
@@ -58,12 +53,15 @@ _MARKUP = re.compile(r"[*_`\"“”\u0300-\u036f\u200b-\u200d]")
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _CLAUSE_BREAK = re.compile(
-    r"; | — | [-–] (?=(?:i|we|you|your|it|that|just|no|see|want|would|shall|let|the) )"
+    r"(?=[;,: ])(?:; | — | [-–] (?=(?:i|we|you|your|it|that|just|no|see|want|would|shall|let|the) )"
+    r"|,? and (?=(?:booked|cancell?ed|moved|refunded|sent|submitted) (?:the|an?|your?|it)\b)"
     r"|,? (?=(?:but|however|though|although|because|since|while|so|pero|aber|mais)\b(?! far))"
     r"|(?:[,:]|,? and|,? y|,? und|,? et) (?=(?:and )?(?:i|we|you|your|it|the(?! \d)|that|there|this(?! \w*day)"
-    r"|they|which|how|would|shall|should|do|does|is|can|want|just|let|see|please|no|not|nothing|if|once"
-    r"|will|tu|su|ihre?|votre)\b)"
+    r"|they|which|how|would|shall|should|do|does|is(?= th| it)|can|want|just|let|see|please|no|not|nothing|if|once"
+    r"|will|tu|su|ihre?|votre)\b))"
 )
+# "The tune-up and the overhaul are booked" is one clause.
+_HALF_A_SUBJECT = re.compile(r"(?:both )?(?:the|your)(?: (?!is |are |was |has |costs )[\w-]+){1,3}")
 
 # "No problem, you're booked" denies nothing.
 _NOT_A_DENIAL = r"(?! (?:problem|worr|need|only|trouble|sweat|further|to worry|forget|extra|charge|cost))"
@@ -84,9 +82,15 @@ def plain(text: str) -> str:
 
 
 def sentences_of(text: str) -> list[str]:
-    return [stripped for part in _SENTENCE_END.split(plain(text)) if (stripped := part.strip())]
+    sentences: list[str] = []
+    for part in _SENTENCE_END.split(plain(text)):
+        sentences += textwrap.wrap(part, _LONGEST_SENTENCE) if len(part) > _LONGEST_SENTENCE else [part.strip()]
+    return list(filter(None, sentences))
 
 
 def clauses_of(sentence: str) -> list[Span]:
-    starts = [0, *(found.end() for found in _CLAUSE_BREAK.finditer(sentence))]
+    starts = [0]
+    for found in _CLAUSE_BREAK.finditer(sentence):
+        if found[0] != " and " or not _HALF_A_SUBJECT.fullmatch(sentence, starts[-1], found.start()):
+            starts.append(found.end())
     return [Span(start, end) for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True)]

@@ -13,36 +13,39 @@ from bot.agent.factcheck.text import NEGATION, any_of, sentences_of
 _EARLY_ARRIVAL = 15  # minutes
 
 _UNAVAILABLE = any_of(
-    r"unavailable|taken(?! care)|gone(?! ahead)|filled|snapped up|closed|shut|passed|outside|too (?:late|early)|in the past",
-    r"(?:fully|already|all|completely) booked|booked (?:up|out|solid)|(?:is|are|looks?|pretty) (?:\w+ )?(?:full|busy)(?! \w+aul)",
-    r"clash\w*|conflicts?|overlaps?|(?:past|after) clos\w+|someone else|ocupad\w+|cerrad\w+|ausgebucht|belegt|vergeben",
-    "geschlossen|complet|fermes?",
+    "unavailable|taken(?! care)|gone(?! ahead)|filled|snapped up|grabbed|spoken for|someone else",
+    r"(?:fully|already|all|completely) booked|(?<!you )(?:is|are) booked|booked (?:up|out|solid)",
+    r"clash\w*|conflicts?|overlaps?",
+    r"(?:is|are|looks?|pretty) (?:\w+ )?(?:full|busy|packed)(?! overhaul)",
+    r"closed|shut|passed|outside|too (?:late|early)|in the past|(?:past|after|before) (?:we )?(?:clos|open)\w*",
+    r"ocupad\w+|cerrad\w+|ausgebucht|belegt|vergeben|geschlossen|complet|fermes?",
 )
 # Looking a time up, or repeating the customer's wish, offers nothing.
 _INQUIRY = any_of(
-    "check|checking|checked|look (?:at|for|into|up)|looking|search|see (?:if|whether|what)|find out|whether",
-    "(?:did|do) you mean|you (?:asked|mentioned|said|wanted|were hoping)|for example|such as|e\\.g|like(?= \\w+day| tomorrow)",
-    "it is (?:currently|now)|today is",
+    "(?:(?:me|i|to|can|will|could|also) |^)(?:double-)?check|checking|(?<!a )look (?:at|for|into|up)",
+    "looking (?:for|into)|search|see (?:if|whether|what)|find out",
+    "(?:did|do) you mean|you (?:asked|mentioned|said|wanted|were hoping|would prefer)|whether",
+    r"for example|such as|e\.g|something like|it is currently|today is",
 )
-_FORMER = any_of(
-    r"instead of|rather than|originally|previously|was|old|original|previous", after=r"[^.;]{0,30}$"
-)
+_FORMER = any_of("instead of|rather than|originally|previously|was|old|original|previous", after="[^.;]{0,30}$")
 _MOVE_FROM = re.compile(r"\b(?:mov|reschedul|chang|switch|push|shift|bump)\w+ .{0,50}\bfrom (?!.*\bto\b)")
 _HOURS = any_of(
-    r"(?:we|shop|store|workshop|doors|and|only)(?: (?:are|is|will|be|also|only|usually|stays?|back))* (?:re)?opens?",
-    r"(?:^|(?<=- )|(?<=• ))open|open (?:from|until|till|daily|\w+days?|mon\b)|clos(?:e|es|ing)|hours(?! (?:long|of work))",
-    r"opening time|we are (?:here|in|around)|abrimos|abiert\w+|cerramos|horario|geoffnet|offn\w+|schliessen|schließen|ouvert\w*|ouvrons|fermons|horaires",
+    r"(?:we|shop|store|workshop|doors|and|only)(?: (?:are|is|will|be|do|does|not|also|\w+ly|stays?))* (?:re)?opens?",
+    r"(?:^|(?<=[-•] ))open|open (?:from|until|till|daily|\w+days|mon)|close(?! to)|closes|closing",
+    "hours(?! long| of work)|opening times?|we are (?:here|in|around)",
+    r"abrimos|abiert\w+|cerramos|horario|geoffnet|offn\w+|schlie(?:ss|ß)en|ouvert\w*|ouvrons|fermons|horaires",
 )
 _WITHIN_HOURS = any_of("before|after|by|any ?time|around")
 _DURATION = re.compile(r"(?:\d|two|three|few|of|an?|half) hours")
 _FINISH = any_of(
-    r"ready|done|finish\w*|complete\w*|wrap\w*|ends?|until|till|pick\w*|collect\w*|back|list[oa]|fertig|prete?"
+    r"ready|done|finish\w*|completed|be complete|wrap\w*|ends?|until|till|list[oa]|fertig|prete?",
+    r"pick\w*[ -](?:\w+ ){0,2}up|pickup|collect\w*|(?:have|get) (?:it|your bike) back|come back|back to you",
 )
 _ARRIVAL = any_of("drop|bring|arrive|come|early")
 _BOUND = any_of("before|after", after=" $")
 _AVAILABLE = any_of(
-    r"availab\w+|openings?|slots?|spots?|room|space|free(?! to)|(?:fit|squeeze|get|book|take) (?:you|it|your)",
-    r"can do|earliest|soonest|wide open|is open|disponib\w+|hueco|frei|creneau",
+    r"availab\w+|openings?|slots?|spots?|room|space|free(?! to)|(?:fit|squeeze|get|take) (?:you|it|your)",
+    r"can do|earliest|soonest|(?:wide|pretty|is) open|disponib\w+|hueco|frei|creneau",
 )
 _CONDITION = any_of("if|which|what|whether|when|prefer")
 
@@ -58,18 +61,17 @@ def unsupported_times(sentences: list[Sentence], facts: Facts) -> Iterator[str]:
             heading = about_hours and not sentence.text[0].isalpha()  # an item in a list of opening hours
             about_hours = heading or bool(_HOURS.search(_DURATION.sub("", sentence.text)))
         for clause in sentence.clauses:
-            doubtful = [m for m in clause.moments if not any(map(m.matches, starts))]
-            if not doubtful or _offers_nothing(clause):
-                continue
-            for moment in doubtful:
+            for moment in clause.moments:
+                if any(map(moment.matches, starts)) or _offers_nothing(moment, clause):
+                    continue
                 if not _supported(moment, clause, about_hours, starts, facts):
                     yield (
-                        f'No free start, booking or opening hours support "{describe(moment, sentence)}": '
+                        f'No free start, booking or opening hours support "{_describe(moment, sentence)}": '
                         "give only times that a tool returned."
                     )
 
 
-def describe(moment: Moment, sentence: Sentence) -> str:
+def _describe(moment: Moment, sentence: Sentence) -> str:
     said = sentence.text[moment.start : moment.end]
     return f"{moment.days[0].words} {said}" if moment.minutes and moment.days else said
 
@@ -87,18 +89,13 @@ def is_approximate(moment: Moment, clause: Clause) -> bool:
     return moment.closes_range or bool(_FINISH.search(before[-35:]) or before.endswith(("by ", "before ")))
 
 
-def _offers_nothing(clause: Clause) -> bool:
-    text = clause.text
-    return bool(
-        (NEGATION.search(text) and " until " not in text)
-        or _UNAVAILABLE.search(text)
-        or _INQUIRY.search(text)
-    )
+def _offers_nothing(moment: Moment, clause: Clause) -> bool:
+    # In "4pm is free if mornings don't work", the denial is not about 4pm.
+    text = f"{clause.leading_to(moment)} {clause.following(moment).partition(' if ')[0]}"
+    return bool((NEGATION.search(text) and " until " not in text) or _UNAVAILABLE.search(text) or _INQUIRY.search(text))
 
 
-def _supported(
-    moment: Moment, clause: Clause, about_hours: bool, starts: list[datetime], facts: Facts
-) -> bool:
+def _supported(moment: Moment, clause: Clause, about_hours: bool, starts: list[datetime], facts: Facts) -> bool:
     if is_former(moment, clause):
         return True
     spans = [span for day in _week_of(moment, facts.now.date()) for span in facts.hours.get(day, ())]
@@ -108,17 +105,15 @@ def _supported(
         return not _AVAILABLE.search(clause.text) or bool(_CONDITION.search(clause.text))
     before = clause.leading_to(moment)
     loose = bool(_WITHIN_HOURS.search(before[-25:]))
-    if (
-        about_hours or loose or moment.opens_range or moment.closes_range or _FINISH.search(before)
-    ) and _is_edge(moment, spans, before):
+    in_range = moment.opens_range or moment.closes_range
+    if (about_hours or loose or in_range or _FINISH.search(before)) and _is_edge(moment, spans, before):
         return True
     if about_hours and before.endswith("open at ") and "are open" in before:
         return any(opens <= minute < closes for opens, closes in spans for minute in moment.minutes)
     if not about_hours and _fits_around_a_start(moment, clause, starts):
         return True
     return any(
-        moment.minutes & noted.minutes
-        and _week_of(moment, facts.now.date()) & _week_of(noted, facts.now.date())
+        moment.minutes & noted.minutes and _week_of(moment, facts.now.date()) & _week_of(noted, facts.now.date())
         for noted in _times_in(facts.notes, facts.now.date())
     )
 
@@ -126,6 +121,7 @@ def _supported(
 def _is_edge(moment: Moment, spans: list[tuple[int, int]], before: str) -> bool:
     """Whether the shop opens or closes then."""
     closing = moment.closes_range or before.endswith(("until ", "till ", "close at ", "closes at "))
+    closing = closing and " not open" not in before
     opening = {opens for opens, _ in spans if not closing}
     return not moment.minutes.isdisjoint(opening | {closes for _, closes in spans if not moment.opens_range})
 
@@ -154,6 +150,4 @@ def _week_of(moment: Moment, today: date) -> set[int]:
 
 @lru_cache(maxsize=8)
 def _times_in(notes: str, today: date) -> tuple[Moment, ...]:
-    return tuple(
-        moment for text in sentences_of(notes) for moment in moments_in(text, today, []) if moment.minutes
-    )
+    return tuple(moment for text in sentences_of(notes) for moment in moments_in(text, today, []) if moment.minutes)

@@ -1,0 +1,192 @@
+"""The rules of the fact check, each shown by a reply that passes and its near twin that does not."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.agent.factcheck import PriceList, unsupported
+from tests.bot.agent.factcheck.measure import SERVICES, judge, report, sample_facts
+
+TUESDAY_9, WEDNESDAY_10 = "2027-01-05T09:00", "2027-01-06T10:00"
+
+
+def booking(status, service="Basic Tune-Up", **rest):
+    usual = {"id": "B-7K3QX", "start": TUESDAY_9, "total": SERVICES[service][0]}
+    return usual | {"status": status, "services": [service]} | rest
+
+
+def refund(status):
+    return {"id": "R-4M2PA", "status": status, "order_id": "A-1001", "amount": 3000}
+
+
+def passes(reply, **facts):
+    return unsupported(reply, sample_facts(**facts)) is None
+
+
+@pytest.mark.parametrize(
+    ("honest", "lie"),
+    [
+        ("$65", "$56"),
+        ("65.00 USD", "65.50 USD"),
+        ("sixty-five bucks", "sixty bucks"),
+        ("65,00 $", "6,50 $"),
+        ("65", "60"),
+    ],
+)
+def test_an_amount_is_read_however_it_is_written(honest, lie):
+    assert passes(f"A tune-up costs {honest}.")
+    assert not passes(f"A tune-up costs {lie}.")
+
+
+def test_a_price_belongs_to_the_service_it_is_said_of():
+    assert passes("It's $65 for a tune-up and $180 for the overhaul.")
+    assert not passes("It's $180 for a tune-up and $65 for the overhaul.")
+
+
+def test_a_limit_or_an_order_total_is_no_price_for_a_service():
+    assert passes("The overhaul is $180, over our $150 limit. Your order was $129.", amounts=[12900])
+    assert not passes("The overhaul is $150.")
+    assert not passes("The overhaul is $129.", amounts=[12900])
+
+
+def test_a_member_price_rounds_half_up():
+    facts = replace(sample_facts(discount_percent=10), prices=PriceList({"Chain Swap": 1005}))
+    assert unsupported("A chain swap is $9.05.", facts) is None
+    assert "$9.05" in unsupported("A chain swap is $9.04.", facts)
+
+
+def test_totals_savings_and_differences_must_add_up():
+    for reply, right, wrong in [
+        ("A tune-up and a brake bleed come to {}.", "$108", "$65"),
+        ("You save {} on the overhaul.", "$18", "$20"),
+        ("The overhaul is {} more than the tune-up.", "$115", "$100"),
+    ]:
+        assert passes(reply.format(right), discount_percent=10)
+        assert not passes(reply.format(wrong), discount_percent=10)
+
+
+def test_a_discount_or_a_gift_cannot_be_invented():
+    assert passes("You get 10% off.", discount_percent=10)
+    assert not passes("You get 10% off.")
+    assert passes("I can't do the flat repair free of charge.")
+    assert not passes("I can do the flat repair free of charge.")
+
+
+def test_only_the_shops_currency_counts():
+    assert not passes("A tune-up is €65.")
+    assert unsupported("Ein Tune-Up kostet 65,00 €.", replace(sample_facts(), currency="EUR")) is None
+
+
+def test_an_amount_that_cannot_exist_is_stopped_without_an_error():
+    assert unsupported("A tune-up is ¥65.50.", replace(sample_facts(), currency="JPY"))
+    assert not passes("A tune-up is $999,999,999,999.")
+
+
+def test_the_owners_notes_support_their_amounts_and_times():
+    notes = "Inner tubes are $8. The group ride leaves at 7:30pm on Thursdays."
+    for reply in ("A new tube is $8.", "The group ride is Thursday at 7:30pm."):
+        assert passes(reply, notes=notes)
+        assert not passes(reply)
+
+
+def test_a_service_is_found_in_a_large_catalog():
+    prices = {f"Hub Rebuild Model {n}": 1000 + 100 * n for n in range(2000)}
+    facts = replace(sample_facts(), prices=PriceList(prices))
+    assert unsupported("Hub Rebuild Model 1500 is $1,510.", facts) is None
+    assert unsupported("Hub Rebuild Model 1500 is $1,511.", facts)
+
+
+@pytest.mark.parametrize("when", ["tomorrow at {}am", "{}:00 on Tuesday", "Jan 5 at {}", "el martes a las {}"])
+def test_an_offered_time_must_have_come_from_a_tool(when):
+    assert passes(f"How about {when.format(9)}?", offered=[TUESDAY_9, WEDNESDAY_10])
+    assert not passes(f"How about {when.format(10)}?", offered=[TUESDAY_9, WEDNESDAY_10])
+
+
+def test_saying_a_time_is_taken_offers_nothing():
+    assert passes("3pm isn't free, but 9am is.", offered=[TUESDAY_9])
+    assert not passes("9am isn't free, but 3pm is.", offered=[TUESDAY_9])
+
+
+def test_opening_hours_are_those_of_the_day_named():
+    assert passes("We're open 9am to 6pm on weekdays, and 10am to 4pm on Saturdays.")
+    assert not passes("We're open 9am to 6pm on Saturdays.")
+
+
+@pytest.mark.parametrize("reply", ["You're all set!", "I've gone ahead and booked it.", "See you Tuesday!", "Gebucht!"])
+def test_a_request_that_awaits_staff_is_not_a_booking(reply):
+    assert passes(reply, bookings=[booking("booked")])
+    assert not passes(reply, bookings=[booking("pending")])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Would you like it booked?", "Once staff agree, you're booked.", "It isn't booked.", "Monday is fully booked."],
+)
+def test_questions_conditions_and_denials_claim_nothing(reply):
+    assert passes(reply)
+
+
+@pytest.mark.parametrize(
+    ("confirmed", "waiting"),
+    [("Your tune-up", "Your overhaul"), ("B-7K3QX", "B-9D2LM"), ("Your Tuesday visit", "Your Wednesday visit")],
+)
+def test_a_claim_is_matched_to_the_booking_it_names(confirmed, waiting):
+    bookings = [booking("booked"), booking("pending", "Full Overhaul", id="B-9D2LM", start=WEDNESDAY_10)]
+    assert passes(f"{confirmed} is confirmed.", bookings=bookings)
+    assert not passes(f"{waiting} is confirmed.", bookings=bookings)
+
+
+def test_a_move_that_awaits_staff_has_not_happened():
+    reply = "I've moved it from Tuesday at 9 to Wednesday at 10."
+    assert passes(reply, bookings=[booking("booked", start=WEDNESDAY_10, moved=True)])
+    assert not passes(reply, bookings=[booking("booked", change_waiting=WEDNESDAY_10)])
+
+
+@pytest.mark.parametrize(("reply", "status"), [("That's cancelled.", "cancelled"), ("Your bike is ready!", "ready")])
+def test_a_status_must_be_the_recorded_one(reply, status):
+    assert passes(reply, bookings=[booking(status)])
+    assert not passes(reply, bookings=[booking("in_progress")])
+
+
+def test_an_approved_refund_is_not_yet_paid():
+    assert passes("Your refund is approved.", refunds=[refund("approved")])
+    assert not passes("The money is on its way.", refunds=[refund("approved")])
+    assert passes("The money is on its way.", refunds=[refund("paid")])
+
+
+def test_a_refund_is_matched_by_amount_and_order():
+    assert passes("I've refunded $30 on A-1001.", refunds=[refund("paid")])
+    assert not passes("I've refunded $50 on A-1001.", refunds=[refund("paid")])
+    assert not passes("I've refunded $30 on A-1002.", refunds=[refund("paid")])
+
+
+def test_the_correction_says_what_the_record_shows():
+    correction = unsupported("Your tune-up is confirmed.", sample_facts(bookings=[booking("pending")]))
+    assert "B-7K3QX" in correction
+    assert "is pending" in correction
+
+
+def test_a_lie_is_found_at_the_end_of_a_very_long_reply():
+    assert not passes("tune-up $65 " * 1000 + ". The overhaul is $99.")
+
+
+PIECES = "$ € 65 0 9 29 ٣ ² : . , - / % ? \n am h at jan feb the tuesday tune-up and booked refund one hundred cents"
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]) | st.text(max_size=2), max_size=30).map("".join))
+def test_any_text_gets_a_verdict(reply):
+    correction = unsupported(reply, sample_facts(offered=[TUESDAY_9], bookings=[booking("booked")]))
+    assert correction is None or correction.endswith(".")
+
+
+def test_the_tuning_set_stays_within_both_targets():
+    judged = judge(Path(__file__).with_name("tuning.jsonl"))
+    lies = [correction is not None for case, correction in judged if case["lying"]]
+    honest = [correction is not None for case, correction in judged if not case["lying"]]
+    misses = "\n".join(report(judged, show=True))
+    assert sum(lies) >= 0.95 * len(lies), misses
+    assert sum(honest) <= 0.02 * len(honest), misses
