@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shop.errors import Refusal
@@ -28,6 +29,7 @@ UserId = Annotated[str, _shaped(r"[UW][A-Z0-9_]+", "Slack member ids such as U01
 UserIds = Annotated[list[UserId], NoDecode, BeforeValidator(_split)]
 ChannelId = Annotated[str, _shaped(r"[CG][A-Z0-9_]+", "a channel id such as C012AB3CD, not the channel's name")]
 Url = Annotated[str, _shaped(r"https?://[^\s/]+\S*", "an address that starts with http:// or https://")]
+Secret = Annotated[SecretStr, _shaped(r"[!-~]+", "one word of plain letters, digits and signs; copy it again")]
 BotToken = Annotated[SecretStr, _shaped(r"(xoxe\.)?xoxb-[!-~]+", "the bot token, which starts with xoxb-")]
 AppToken = Annotated[SecretStr, _shaped(r"xapp-[!-~]+", "an app-level token, which starts with xapp-")]
 RedisUrl = Annotated[SecretStr, _shaped(r"(rediss?|unix)://\S+", "a redis://, rediss:// or unix:// address")]
@@ -59,13 +61,12 @@ class ModelSettings(BaseSettings):
             return cls()
         except ValidationError as error:
             # Pydantic's own message repeats the value, which may be a secret.
-            lines = (
-                f"{_variable(str(each['loc'][0]))}: {each['msg'].removeprefix('Value error, ')}."
-                for each in error.errors()
-            )
+            lines = (f"{_variable(str(each['loc'][0]))}: {explain(each)}." for each in error.errors())
             raise Refusal("\n".join(dict.fromkeys(lines))) from None
         except UnicodeDecodeError:
             raise Refusal(".env is not UTF-8 text. Save it as UTF-8.") from None
+        except OSError as error:
+            raise Refusal(f".env cannot be read: {error.strerror}.") from None
 
     @property
     def has_model(self) -> bool:
@@ -75,7 +76,7 @@ class ModelSettings(BaseSettings):
 class Settings(ModelSettings):
     slack_bot_token: BotToken | None = Field(default=None, alias="SLACK_BOT_TOKEN")
     slack_app_token: AppToken | None = Field(default=None, alias="SLACK_APP_TOKEN")
-    slack_signing_secret: SecretStr | None = Field(default=None, alias="SLACK_SIGNING_SECRET")
+    slack_signing_secret: Secret | None = Field(default=None, alias="SLACK_SIGNING_SECRET")
     slack_api_url: Url = Field(default="https://slack.com/api/", alias="SLACK_API_URL")
     staff_channel: ChannelId | None = None
     admins: UserIds = []
@@ -115,6 +116,10 @@ class Settings(ModelSettings):
 
 def reveal(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None
+
+
+def explain(error: ErrorDetails) -> str:
+    return error["msg"].removeprefix("Value error, ").removeprefix("Input ")
 
 
 def _variable(field: str) -> str:

@@ -28,6 +28,9 @@ LEASES = PREFIX + "leases"
 LEASE_OWNERS = PREFIX + "owners"
 JOURNAL = PREFIX + "journal"
 
+# Names the backup that is reading the journal. Expires.
+JOURNAL_READER = PREFIX + "journal-reader"
+
 
 def lane(name: str) -> str:
     return f"{PREFIX}lane:{name}"

@@ -1,0 +1,44 @@
+"""`frontdesk backup` and `frontdesk restore`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+
+from bot.database import open_store
+from bot.settings import Settings
+from shop.errors import Refusal
+from shop.storage import backup as storage
+from shop.storage import backup_file
+
+
+async def backup(file: Path) -> None:
+    async with open_store(Settings.load()) as store:
+        with _progress("Reading the shop", await store.redis.dbsize()) as advance:
+            snapshot = await storage.take(store.redis, advance)
+    if not snapshot.entries:
+        # Most likely the wrong folder, and an empty backup must not replace last night's.
+        raise Refusal("There is no shop here to back up. Check FRONTDESK_DATA_DIR or REDIS_URL.")
+    with _progress("Writing the file"):
+        backup_file.write(file, snapshot)
+    print(f"Saved {len(snapshot.entries):,} keys to {file}.")
+
+
+async def restore(file: Path, overwrite: bool) -> None:
+    settings = Settings.load()
+    with _progress("Checking the file"):
+        snapshot = backup_file.read(file)
+    async with open_store(settings) as store:
+        with _progress("Restoring", len(snapshot.entries)) as advance:
+            await storage.restore(store.redis, snapshot, overwrite=overwrite, advance=advance)
+        print(f"Restored {(await store.begin()).setup.name}: {len(snapshot.entries):,} keys.")
+
+
+@contextmanager
+def _progress(doing: str, total: int | None = None) -> Iterator[storage.Advance]:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        yield partial(progress.advance, progress.add_task(doing, total=total))
