@@ -9,10 +9,11 @@ from decimal import Decimal
 
 from shop import typed
 
+_PERSON = r"(real |live |actual )?(human|person|agent|operator|staff|manager|owner|customer s\w+)\b"
 # The first row that matches wins.
 INTENTS = {
-    "person": r"\b(human|real person|a person|live agent|an agent|operator)\b"
-    r"|\b(talk|speak|chat) (to|with) (a |an |the )?(some\w+|staff|manager|mechanic|owner|customer \w+)",
+    "person": rf"^(an? )?{_PERSON}\W*$|\b(want|need|like|get|ask for|contact|reach|call)( me)? (an? |the )?{_PERSON}"
+    rf"|\b(talk|speak|chat|through|connect me|transfer me)\w* (to|with) (an? |the )?({_PERSON}|some\w+|mechanic)",
     "refund": r"\brefund|\bmoney back\b|\breimburs",
     "cancel": r"\bcancel|\bwithdraw|\bcall (it|that) off\b",
     "move": r"\bmove\b|\breschedul|\bpostpone|\bchange (the|my) (time|day|booking|appointment)",
@@ -21,7 +22,7 @@ INTENTS = {
     "book": r"\b(book|reserve|schedule)\b",
     "order": r"\border\b|\bwhere('s| is) #?[a-z]{0,4}[- ]?\d|\btrack|\bstatus of\b",
     "price": r"\bhow much\b|\bprices?\b|\bcosts?\b|\bquote\b|\bwhat (services|do you (do|offer|charge))",
-    "hours": r"\b(opening )?hours\b|\b(are you|do you) (open|close)|\baddress\b|\bwhere are you\b|\bwarranty\b",
+    "hours": r"\b(opening )?hours\b|\b(are you|do you) (open|close)|\b(your|the) address\b|\bwhere are you\b|\bwarranty\b",
     "times": r"\bwhen (can|could|would|is the (next|earliest))\b|\bavailab|\b(free|open) (times?|slots?)\b"
     r"|\b(what|which|any) (times?|slots?|openings?)\b",
 }

@@ -50,13 +50,13 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
     words, intent = reading.words, reading.intent
     booking = next((id for id in scene.booking_ids if id.lower() in words), None)
     order = None if booking else intents.ORDER.search(words)
-    if intent in ("person", "book", "refund") and _NEGATION.search(words) and not order:
+    if intent in ("person", "book") and _NEGATION.search(words):
         return _call("show_menu", text="I’ve changed nothing. What would you like to do?")
     if intent == "person":
         return _call("ask_for_person")
     if order:
         return _about_order(reading, order[0].upper(), scene)
-    if intent in ("refund", "order"):
+    if intent in ("refund", "order") or "order" in words.split():
         return _call("show_menu", text="Which order? Write its number, as in “where is A-1001?”.")
     if intent == "cancel":
         if booking and re.fullmatch(rf"cancel( booking)? {booking.lower()}[.!]*", words):
@@ -92,7 +92,8 @@ def _about_repair(reading: Reading, scene: Scene) -> Reply:
         return _call("book_repair", service_ids=named, slot_id=slot)
     if reading.intent == "price":
         return _call("lookup_service", query=subject if catalog.search(scene.setup, subject) else "")
-    wants_time = reading.intent in ("book", "times") or (_DAY.search(words) and (named or scene.service_ids))
+    names_a_day = _DAY.search(words) and (named or (scene.service_ids and len(catalog.words(subject)) <= 2))
+    wants_time = reading.intent in ("book", "times") or names_a_day
     if wants_time and (named or scene.service_ids or reading.intent == "times"):
         return _times(words, service_ids=named)
     if wants_time:

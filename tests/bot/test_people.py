@@ -34,6 +34,8 @@ async def reply(desk, card, text, user=STAFF, **more):
         ("there's a crack in the frame", "safety"),
         ("the battery gets really hot", "safety"),
         ("I was charged twice", "billing"),
+        ("There is a payment that I don't recognise", "billing"),
+        ("Is there an extra charge for Saturdays?", "other"),
         ("I want to complain about the last repair", "complaint"),
         ("How much is a brake bleed?", "repair"),
         ("Can I charge the battery there?", "other"),
