@@ -22,7 +22,8 @@ INTENTS = {
     "book": r"\b(book|reserve|schedule)\b",
     "order": r"\border\b|\bwhere('s| is) #?[a-z]{0,4}[- ]?\d|\btrack|\bstatus of\b",
     "price": r"\bhow much\b|\bprices?\b|\bcosts?\b|\bquote\b|\bwhat (services|do you (do|offer|charge))",
-    "hours": r"\b(opening )?hours\b|\b(are you|do you) (open|close)|\b(your|the) address\b|\bwhere are you\b|\bwarranty\b",
+    "hours": r"\b(opening )?hours\b|\b(are you|do you) (open|close)|\b(your|the) address\b"
+    r"|\bwhere are you\b|\bwarranty\b",
     "times": r"\bwhen (can|could|would|is the (next|earliest))\b|\bavailab|\b(free|open) (times?|slots?)\b"
     r"|\b(what|which|any) (times?|slots?|openings?)\b",
 }

@@ -47,10 +47,11 @@ _BILLING = (
     _near(
         "charged|billed|debited|paid|charges?|payments?|transactions?|fees?",
         r"twice|(two|multiple|several) times|more than once|double|duplicate|too much|wrong|unknown|unexpected"
-        r"|unauthori|fraud|strange|weird|random|not mine|(not|n'?t) (recogni|make|authori|familiar)",
+        r"|unauthori|fraud|strange|weird|random|not mine|(not|\w+n'?t) (recogni|make|authori|familiar)",
     ),
     _near("charged|charges?|fees?", "statement"),
-    r"\bover-?charged|\bchargeback|\bdispute\b|\bcharged (an )?extra|\b(this|these|why.{1,20}) extra .{0,12}(charge|fee)",
+    r"\bover-?charged|\bchargeback|\bdispute\b",
+    r"\bcharged (an )?extra|\b(this|these|why.{1,20}) extra .{0,12}(charge|fee)",
 )
 _COMPLAINT = (
     r"\bcomplain|\bunacceptable|\bfurious|\brip-? ?off|\brude\b|\bdisappointed|\b(un|not )happy with",
