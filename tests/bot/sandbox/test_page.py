@@ -1,0 +1,78 @@
+"""The demo page: its guard over HTTP, and its behaviour in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from bot.sandbox import CUSTOMER, Sandbox
+from bot.sandbox.page import mount
+from tests.bot.sandbox.kit import section, serve_toy_desk
+
+
+@pytest.fixture
+async def slack():
+    slack = Sandbox()
+    mount(slack, title="Toy desk", model_label="No model", suggestions=["Hello there"])
+    async with slack:
+        yield slack
+
+
+@pytest.fixture
+async def page(slack, connect):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    serve_toy_desk(await connect(), slack)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        page = await browser.new_page()
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        await page.goto(slack.url)
+        yield page
+        await browser.close()
+    assert not errors
+
+
+@pytest.mark.parametrize("headers", [{"Host": "other.example"}, {"Origin": "https://other.example"}])
+async def test_other_sites_cannot_act(slack, client, headers):
+    action = {"do": "say", "user": CUSTOMER, "channel": None, "text": "hi", "files": []}
+    async with client.session.post(f"{slack.url}/page/act", json=action, headers=headers) as response:
+        assert response.status == 403
+    assert not slack.everything()
+
+
+async def test_an_uploaded_page_is_never_served_as_one(slack, client):
+    file = slack.add_file("x.html", b"<script>", "text/html")
+    async with client.session.get(f"{slack.url}/page/files/{file.id}") as response:
+        assert response.content_type == "application/octet-stream"
+        assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+
+
+async def test_both_sides_work_without_switching_and_text_stays_text(page, client):
+    customer, staff = (page.get_by_role("region", name=f"{side} side") for side in ("Customer", "Staff"))
+    await customer.get_by_role("button", name="Hello there").click()
+    await expect(page.get_by_role("region", name="Trace")).to_contain_text("times: 1")
+
+    await staff.get_by_role("button", name="Decline").click()
+    form = page.get_by_role("dialog", name="Decline")
+    await form.get_by_label("Day").select_option("Tue")
+    await form.get_by_role("button", name="Send").click()
+    await expect(form.get_by_role("alert").first).to_contain_text("required")
+    await page.keyboard.type("no parts\n")
+    await expect(customer).to_contain_text("Declined: no parts, try tue")
+    await staff.get_by_role("button", name="Approve").click()
+    await expect(staff).to_contain_text("Approved by @Ana Ruiz")
+
+    await staff.get_by_label("Acting as").select_option("Admin")
+    await staff.get_by_role("textbox", name="Message").fill("/desk limits")
+    await page.keyboard.press("Enter")
+    await expect(staff).to_contain_text("U0ADMIN ran limits")
+
+    await customer.locator("[type=file]").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"a"})
+    await customer.get_by_role("textbox", name="Message").fill("<script>alert(1)</script>")
+    await page.keyboard.press("Enter")
+    await expect(customer).to_contain_text("Heard <script>alert(1)</script>")
+    links = [section("<javascript:alert(1)|bad> <https://a.example|good>")]
+    await client.chat_postMessage(channel=CUSTOMER, text="links", blocks=links)
+    await expect(customer.get_by_role("link")).to_have_text(["📄 a.txt", "good"])
