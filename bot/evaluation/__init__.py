@@ -1,0 +1,1 @@
+"""Tests a model on scripted conversations, each in a throwaway sample shop."""
