@@ -4,10 +4,10 @@ import asyncio
 import os
 import re
 import select
-import signal
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from rich.console import Console
@@ -24,21 +24,20 @@ from bot.sandbox.workspace import ADMIN, CUSTOMER, STAFF, STAFF_CHANNEL
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TRACE_MARKS = {"call": "→", "result": "←", "pause": "‖"}
 _TRACE_WIDTH = 160
+_CARD_WIDTH = 72
 _POLL_SECONDS = 0.03
 
 
 async def chat(slack: Sandbox, settled: Callable[[], Awaitable[None]]) -> None:
-    """Converse until end of input or Ctrl-C. `settled` returns once the app has nothing left to do."""
-    loop = asyncio.get_running_loop()
+    """Converse until input ends or the task is cancelled, as Ctrl-C does.
+
+    `settled` returns once the app has nothing left to do.
+    """
     terminal = _Terminal(slack, settled)
     async with asyncio.TaskGroup() as group:
-        watching, conversing = group.create_task(terminal.watch()), group.create_task(terminal.converse())
-        loop.add_signal_handler(signal.SIGINT, conversing.cancel)
-        try:
-            await asyncio.wait([conversing])
-        finally:
-            loop.remove_signal_handler(signal.SIGINT)
-            watching.cancel()
+        watching = group.create_task(terminal.watch())
+        await terminal.converse()
+        watching.cancel()
 
 
 class _Console:
@@ -212,24 +211,31 @@ class _Terminal:
         ]
         self.drawn[message.ts] = (message.text, message.blocks)
         heading = "desk" + "".join(f" ({note})" for note in notes if note)
-        lines = "\n".join(message.prose).split("\n") + self._number_controls(message)
+        parts = [part for block in message.blocks for part in self._block(message, block)] or message.prose
+        lines = "\n".join(parts).split("\n")
         self.console.write(f"{heading} › ", "bold cyan" if reader == CUSTOMER else "bold magenta", end="")
         self.console.write("\n     │ ".join(lines))
 
-    def _number_controls(self, message: Message) -> list[str]:
-        """A line for each control. Numbers are never reused, so an old card keeps its meaning."""
-        lines = []
-        for block, element in controls(message.blocks):
-            if "url" in element:
-                lines.append(f"{label_of(element)}: {element['url']}")
-                continue
-            labels = []
-            for item in options_of(element) or [element]:
-                number = str(len(self.choices) + 1)
-                self.choices[number] = _Choice(message, block, element, None if item is element else item["value"])
-                labels.append(f"[{number}] {label_of(item) or element['type']}")
-            lines.append("  ".join(labels))
-        return lines
+    def _block(self, message: Message, block: Json) -> list[str]:
+        parts = [read(text, message.names) for text in texts_of({**block, "fields": []})]
+        # Slack lays fields out in two columns.
+        cells = [read(text, message.names).replace("\n", " ") for text in block.get("fields", ())]
+        width = max(map(len, cells[::2]), default=0)
+        pairs = zip_longest(cells[::2], cells[1::2], fillvalue="")
+        parts += [f"{left:{width}}  {right}".rstrip() for left, right in pairs]
+        labels = [label for _, element in controls([block]) for label in self._number(message, block, element)]
+        return parts + _rows(labels)
+
+    def _number(self, message: Message, block: Json, element: Json) -> list[str]:
+        """Numbers are never reused, so an old card keeps its meaning."""
+        if "url" in element:
+            return [f"{label_of(element)}: {element['url']}"]
+        labels = []
+        for item in options_of(element) or [element]:
+            number = str(len(self.choices) + 1)
+            self.choices[number] = _Choice(message, block, element, None if item is element else item["value"])
+            labels.append(f"[{number}] {label_of(item) or element['type']}")
+        return labels
 
     def _reader(self, message: Message) -> str:
         """Who sees this message, and so who presses its buttons."""
@@ -238,6 +244,16 @@ class _Terminal:
             [person] = channel.members - {self.slack.bot_user_id}
             return person
         return message.only_for or (STAFF if channel.id == STAFF_CHANNEL else CUSTOMER)
+
+
+def _rows(labels: list[str]) -> list[str]:
+    rows: list[str] = []
+    for label in labels:
+        if rows and len(rows[-1]) + len(label) < _CARD_WIDTH:
+            rows[-1] += f"  {label}"
+        else:
+            rows.append(label)
+    return rows
 
 
 def _inert(text: str, style: str) -> Text:

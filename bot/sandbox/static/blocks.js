@@ -5,16 +5,26 @@ import { h } from "./dom.js";
 import { link, plain, text } from "./mrkdwn.js";
 import { workspace } from "./sandbox.js";
 
-const INPUT_TYPES = { datepicker: "date", timepicker: "time", number_input: "number", email_text_input: "email" };
+const INPUT_TYPES = {
+  datepicker: "date",
+  timepicker: "time",
+  number_input: "number",
+  email_text_input: "email",
+};
 
 export function drawBlocks(blocks, use) {
-  return h("div", { className: "blocks" }, blocks.map((block) => drawBlock(block, use)));
+  return h(
+    "div",
+    { className: "blocks" },
+    blocks.map((block) => drawBlock(block, use)),
+  );
 }
 
 function drawBlock(block, use) {
   const box = (...children) => h("div", { className: block.type }, children);
   const prose = (object) => h("div", { className: "prose" }, text(object));
-  const draw = (element) => (element.type === "image" ? image(element) : control(element, (value) => use(block, element, value)));
+  const draw = (element) =>
+    element.type === "image" ? image(element) : control(element, (value) => use(block, element, value));
   switch (block.type) {
     case "header":
       return h("h3", {}, plain(block.text));
@@ -23,14 +33,19 @@ function drawBlock(block, use) {
     case "image":
       return box(block.title && prose(block.title), image(block));
     case "context":
-      return box(block.elements.map((element) => (element.type === "image" ? image(element) : prose(element))));
+      return box(
+        block.elements.map((element) => (element.type === "image" ? image(element) : prose(element))),
+      );
     case "actions":
       return box(block.elements.map(draw));
     case "input":
       return input(block);
     default: {
       const fields = block.fields && h("div", { className: "fields" }, block.fields.map(prose));
-      return box(h("div", {}, block.text && prose(block.text), fields), block.accessory && draw(block.accessory));
+      return box(
+        h("div", {}, block.text && prose(block.text), fields),
+        block.accessory && draw(block.accessory),
+      );
     }
   }
 }
@@ -46,9 +61,21 @@ function control(element, use) {
   if (element.type === "button") {
     const properties = { className: `button ${element.style ?? ""}`, onclick: () => fire() };
     const label = plain(element.text);
-    return element.url ? link(element.url, label, properties) : h("button", { type: "button", ...properties }, label);
+    return element.url
+      ? link(element.url, label, properties)
+      : h("button", { type: "button", ...properties }, label);
   }
-  const { node, read } = field(element, plain(element.placeholder) || (element.type === "overflow" ? "More" : "Choose"));
+  const { node, read } = field(
+    element,
+    plain(element.placeholder) || (element.type === "overflow" ? "More" : "Choose"),
+  );
+  // On a closed select these keys would pick an option at once, and picking acts.
+  node.onkeydown = (event) => {
+    const picks = /^(.|Arrow.*|Page.*|Home|End)$/.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (event.target.tagName !== "SELECT" || !picks) return;
+    event.preventDefault();
+    node.showPicker?.();
+  };
   node.onchange = () => {
     fire(read());
     if (element.type === "overflow") node.value = "";
@@ -69,7 +96,12 @@ function input(block) {
   return h(
     "div",
     { className: "input", blockId: block.block_id, read, complain },
-    h("div", { className: "label" }, label, block.optional && h("span", { className: "muted" }, " (optional)")),
+    h(
+      "div",
+      { className: "label" },
+      label,
+      block.optional && h("span", { className: "muted" }, " (optional)"),
+    ),
     node,
     block.hint && h("p", { className: "muted" }, plain(block.hint)),
     error,
@@ -82,7 +114,8 @@ function field(element, ariaLabel) {
     .filter(([key]) => key.startsWith("initial_"))
     .flatMap(([, value]) => value)
     .map((value) => value.value ?? value);
-  if (options && /^multi_|checkboxes|radio_buttons/.test(element.type)) return ticks(element, options, initial, ariaLabel);
+  if (options && /^multi_|checkboxes|radio_buttons/.test(element.type))
+    return ticks(element, options, initial, ariaLabel);
   const placeholder = plain(element.placeholder);
   let node;
   if (options) {
@@ -106,10 +139,19 @@ function ticks(element, options, initial, ariaLabel) {
       "label",
       {},
       h("input", { type, name, value: option.value, checked: initial.includes(option.value) }),
-      h("span", {}, text(option.text), option.description && h("div", { className: "muted" }, text(option.description))),
+      h(
+        "span",
+        {},
+        text(option.text),
+        option.description && h("div", { className: "muted" }, text(option.description)),
+      ),
     ),
   );
-  const node = h("div", { className: "ticks", role: type === "radio" ? "radiogroup" : "group", ariaLabel }, rows);
+  const node = h(
+    "div",
+    { className: "ticks", role: type === "radio" ? "radiogroup" : "group", ariaLabel },
+    rows,
+  );
   const ticked = () => [...node.querySelectorAll(":checked")].map((box) => box.value);
   return { node, read: () => (type === "radio" ? (ticked()[0] ?? "") : ticked()) };
 }

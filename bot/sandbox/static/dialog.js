@@ -15,7 +15,11 @@ export function openDialog({ title, body, submit, close, style = "primary", onSu
     submit && h("button", { className: `button ${style}` }, plain(submit)),
   );
   const form = h("form", { onsubmit, noValidate: true }, h("h2", {}, plain(title)), body, footer);
-  const dialog = h("dialog", { ariaLabel: plain(title), oncancel: onCancel, onclose: () => dialog.remove() }, form);
+  const dialog = h(
+    "dialog",
+    { ariaLabel: plain(title), oncancel: onCancel, onclose: () => dialog.remove() },
+    form,
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

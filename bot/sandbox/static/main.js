@@ -12,7 +12,10 @@ let panes;
 watch(() => {
   if (!panes) start();
   for (const pane of panes) pane.draw();
-  follow(byId("steps"), workspace.traces.map((trace) => [trace.ts, () => drawStep(trace)]));
+  follow(
+    byId("steps"),
+    workspace.traces.map((trace) => [trace.ts, () => drawStep(trace)]),
+  );
   syncModal();
 });
 
@@ -21,7 +24,11 @@ function start() {
   document.title = byId("title").textContent = title;
   byId("model").textContent = model;
   panes = [
-    new Pane(byId("customer"), { roles: ["Customer", "Staff", "Admin"], channel: channels.help, suggestions }),
+    new Pane(byId("customer"), {
+      roles: ["Customer", "Staff", "Admin"],
+      channel: channels.help,
+      suggestions,
+    }),
     new Pane(byId("staff"), { roles: ["Staff", "Admin"], channel: channels.staff, startInChannel: true }),
   ];
   for (const button of sides) button.onclick = () => show(button.dataset.side);
@@ -36,12 +43,16 @@ function start() {
 function show(side) {
   document.body.dataset.showing = side;
   for (const button of sides) button.ariaPressed = String(button.dataset.side === side);
-  for (const log of byId(side).querySelectorAll("[role=log]")) if (sides[0].offsetParent) log.scrollTop = log.scrollHeight;
+  for (const log of byId(side).querySelectorAll("[role=log]"))
+    if (sides[0].offsetParent) log.scrollTop = log.scrollHeight;
 }
 
 function followPermalink({ origin, pathname }) {
   const [, channel, seconds, micros] = pathname.match(/^\/archives\/(\w+)(?:\/p(\d+)(\d{6}))?$/) ?? [];
-  const pane = channel && origin === location.origin && panes.find((pane) => pane.reveal(channel, `${seconds}.${micros}`));
+  const pane =
+    channel &&
+    origin === location.origin &&
+    panes.find((pane) => pane.reveal(channel, `${seconds}.${micros}`));
   if (pane) show(pane.root.id);
   return Boolean(pane);
 }
@@ -50,15 +61,26 @@ function drawStep({ kind, name, detail }) {
   const lines = describe(detail);
   const summary = h("summary", {}, h("span", { className: "kind" }, kind), h("code", {}, name));
   const short = lines.join().length < 260;
-  return h("details", { className: `step ${kind}`, open: kind !== "result" || short }, summary, lines.map((line) => h("div", {}, line)));
+  return h(
+    "details",
+    { className: `step ${kind}`, open: kind !== "result" || short },
+    summary,
+    lines.map((line) => h("div", {}, line)),
+  );
 }
 
 // One line for each top-level key reads better in a narrow column than indented JSON does.
 function describe(detail) {
   try {
     const value = JSON.parse(detail);
-    const spaced = (part) => JSON.stringify(part, null, 1).replace(/([[{])\n */g, "$1").replace(/\n *([\]}])/g, "$1").replace(/\n */g, " ");
-    return value?.constructor === Object ? Object.entries(value).map(([key, part]) => `${key}: ${spaced(part)}`) : [spaced(value)];
+    const spaced = (part) =>
+      JSON.stringify(part, null, 1)
+        .replace(/([[{])\n */g, "$1")
+        .replace(/\n *([\]}])/g, "$1")
+        .replace(/\n */g, " ");
+    return value?.constructor === Object
+      ? Object.entries(value).map(([key, part]) => `${key}: ${spaced(part)}`)
+      : [spaced(value)];
   } catch {
     return [detail];
   }

@@ -5,7 +5,8 @@ import { workspace } from "./sandbox.js";
 
 const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const STYLES = { "*": "strong", _: "em", "~": "s" };
-const INLINE = /`([^`\n]+)`|<([^<>|]+)(?:\|([^<>]*))?>|(?<![\p{L}\p{N}])([*_~])(?=\S)(.+?)(?<=\S)\4(?![\p{L}\p{N}])/gu;
+const INLINE =
+  /`([^`\n]+)`|<([^<>|]+)(?:\|([^<>]*))?>|(?<![\p{L}\p{N}])([*_~])(?=\S)(.+?)(?<=\S)\4(?![\p{L}\p{N}])/gu;
 const QUOTE = /((?:^(?:>|&gt;).*\n?)+)/m;
 
 export const decode = (text) => text.replace(/&(?:amp|lt|gt);/g, (entity) => ENTITIES[entity]);
@@ -18,12 +19,16 @@ export function link(href, label, properties = {}) {
 }
 
 export function mrkdwn(source) {
-  return source.split(/```\n?([^]*?)```\n?/).map((part, index) => (index % 2 ? h("pre", {}, decode(part)) : quotes(part)));
+  return source
+    .split(/```\n?([^]*?)```\n?/)
+    .map((part, index) => (index % 2 ? h("pre", {}, decode(part)) : quotes(part)));
 }
 
 function quotes(source) {
   const unquoted = (part) => part.replace(/^(?:>|&gt;) ?/gm, "").trimEnd();
-  return source.split(QUOTE).map((part, index) => (index % 2 ? h("blockquote", {}, inline(unquoted(part))) : inline(part)));
+  return source
+    .split(QUOTE)
+    .map((part, index) => (index % 2 ? h("blockquote", {}, inline(unquoted(part))) : inline(part)));
 }
 
 function inline(source) {
@@ -44,6 +49,7 @@ function token(target, label) {
   const [sigil, id] = [target[0], target.slice(1)];
   if (target.startsWith("!date")) return label;
   if (sigil === "!") return h("span", { className: "mention" }, label || `@${id}`);
-  if ("@#".includes(sigil)) return h("span", { className: "mention" }, sigil + (workspace.names[id] ?? (label || id)));
+  if ("@#".includes(sigil))
+    return h("span", { className: "mention" }, sigil + (workspace.names[id] ?? (label || id)));
   return link(target, label || target);
 }

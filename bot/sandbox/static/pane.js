@@ -10,8 +10,18 @@ const HOME = "Home";
 export class Pane {
   constructor(root, { roles, channel, startInChannel = false, suggestions = [] }) {
     const channelTab = `#${workspace.names[channel]}`;
-    Object.assign(this, { root, channel, suggestions, role: roles[0], tab: startInChannel ? channelTab : DM, thread: null });
-    this.switcher = h("select", { ariaLabel: "Acting as", onchange: () => this.go({ role: this.switcher.value }) });
+    Object.assign(this, {
+      root,
+      channel,
+      suggestions,
+      role: roles[0],
+      tab: startInChannel ? channelTab : DM,
+      thread: null,
+    });
+    this.switcher = h("select", {
+      ariaLabel: "Acting as",
+      onchange: () => this.go({ role: this.switcher.value }),
+    });
     this.switcher.append(...roles.map((role) => h("option", {}, role)));
     this.tabs = (startInChannel ? [channelTab, DM, HOME] : [DM, channelTab, HOME]).map((tab) =>
       h("button", { onclick: () => this.go({ tab }) }, tab),
@@ -20,7 +30,13 @@ export class Pane {
     this.log = h("div", { className: "log", role: "log", ariaLabel: "Messages", tabIndex: 0 });
     this.extras = h("div", { className: "extras" });
     this.composer = this.buildComposer();
-    root.append(h("header", {}, this.who, this.switcher), h("nav", { ariaLabel: "Places" }, this.tabs), this.log, this.extras, this.composer);
+    root.append(
+      h("header", {}, this.who, this.switcher),
+      h("nav", { ariaLabel: "Places" }, this.tabs),
+      this.log,
+      this.extras,
+      this.composer,
+    );
   }
 
   get person() {
@@ -40,7 +56,9 @@ export class Pane {
 
   // Show a message if this pane can, and say whether it could.
   reveal(channel, ts) {
-    const role = [...this.switcher.options].map((option) => option.value).find((role) => workspace.people[role].dm === channel);
+    const role = [...this.switcher.options]
+      .map((option) => option.value)
+      .find((role) => workspace.people[role].dm === channel);
     if (!role && channel !== this.channel) return false;
     this.go(role ? { role, tab: DM } : { tab: `#${workspace.names[channel]}` });
     requestAnimationFrame(() => {
@@ -57,14 +75,21 @@ export class Pane {
     for (const tab of this.tabs) tab.ariaCurrent = String(tab.textContent === this.tab);
     patch(this.who, [[id, () => h("h2", {}, avatar(id), workspace.names[id])]]);
     this.composer.hidden = this.extras.hidden = this.tab === HOME;
-    if (this.tab === HOME) return patch(this.log, [home ? [[home.id, home.blocks], () => drawHome(this.person)] : note("Nothing here yet.")]);
+    if (this.tab === HOME)
+      return patch(this.log, [
+        home ? [[home.id, home.blocks], () => drawHome(this.person)] : note("Nothing here yet."),
+      ]);
 
     const messages = this.messages();
     const bot = workspace.names[workspace.bot];
-    const empty = this.tab === DM ? `Ask ${bot} anything, or pick a first message below.` : `Nothing in ${this.tab} yet.`;
+    const empty =
+      this.tab === DM ? `Ask ${bot} anything, or pick a first message below.` : `Nothing in ${this.tab} yet.`;
     this.input.placeholder = this.thread ? "Reply…" : `Message ${this.tab === DM ? bot : this.tab}`;
     patch(this.extras, this.extraItems(messages));
-    const items = messages.map((message) => [[id, message], () => drawMessage(message, id, () => this.replyTo(message.thread_ts ?? message.ts))]);
+    const items = messages.map((message) => [
+      [id, message],
+      () => drawMessage(message, id, () => this.replyTo(message.thread_ts ?? message.ts)),
+    ]);
     follow(this.log, items.length ? items : [note(empty)]);
   }
 
@@ -72,7 +97,9 @@ export class Pane {
   messages() {
     const order = (message) => `${message.thread_ts ?? message.ts} ${message.ts}`;
     return workspace.messages
-      .filter((message) => message.channel === this.place && [null, this.person.id].includes(message.only_for))
+      .filter(
+        (message) => message.channel === this.place && [null, this.person.id].includes(message.only_for),
+      )
       .sort((a, b) => (order(a) < order(b) ? -1 : 1));
   }
 
@@ -115,13 +142,25 @@ export class Pane {
     };
     this.input = h("textarea", { ariaLabel: "Message", rows: 1, onkeydown });
     this.picker = h("input", { type: "file", hidden: true, onchange: () => this.draw() });
-    const attach = h("button", { type: "button", className: "attach", ariaLabel: "Attach a file", onclick: () => this.picker.click() }, "+");
-    return h("form", { className: "composer", onsubmit }, attach, this.picker, this.input, h("button", { className: "button primary" }, "Send"));
+    const attach = h(
+      "button",
+      { type: "button", className: "attach", ariaLabel: "Attach a file", onclick: () => this.picker.click() },
+      "+",
+    );
+    return h(
+      "form",
+      { className: "composer", onsubmit },
+      attach,
+      this.picker,
+      this.input,
+      h("button", { className: "button primary" }, "Send"),
+    );
   }
 
   async send(typed) {
     const files = await Promise.all([...this.picker.files].map(encodeFile));
-    const mention = (text, [id, name]) => text.replaceAll(`${id[0] === "U" ? "@" : "#"}${name}`, `<${id[0] === "U" ? "@" : "#"}${id}>`);
+    const mention = (text, [id, name]) =>
+      text.replaceAll(`${id[0] === "U" ? "@" : "#"}${name}`, `<${id[0] === "U" ? "@" : "#"}${id}>`);
     const text = Object.entries(workspace.names).reduce(mention, typed);
     this.detach();
     if (!this.thread) this.log.scrollTop = this.log.scrollHeight;
@@ -133,7 +172,12 @@ const note = (text) => [text, () => h("p", { className: "empty" }, text)];
 
 function encodeFile(file) {
   return new Promise((resolve, onerror) => {
-    const onload = () => resolve({ name: file.name, type: file.type || "application/octet-stream", data: reader.result.split(",")[1] ?? "" });
+    const onload = () =>
+      resolve({
+        name: file.name,
+        type: file.type || "application/octet-stream",
+        data: reader.result.split(",")[1] ?? "",
+      });
     const reader = Object.assign(new FileReader(), { onload, onerror });
     reader.readAsDataURL(file);
   });

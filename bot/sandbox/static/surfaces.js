@@ -36,7 +36,12 @@ export function drawMessage(message, reader, onReply) {
   const reactions = message.reactions?.map(({ name }) =>
     h("span", { className: "reaction", role: "img", ariaLabel: name }, EMOJI[name] ?? `:${name}:`),
   );
-  const article = h("article", { ariaLabel: name }, avatar(message.user), h("div", {}, byline, content, message.files?.map(drawFile), reactions));
+  const article = h(
+    "article",
+    { ariaLabel: name },
+    avatar(message.user),
+    h("div", {}, byline, content, message.files?.map(drawFile), reactions),
+  );
   article.dataset.ts = message.ts;
   article.classList.toggle("reply", Boolean(message.thread_ts));
   article.classList.toggle("ephemeral", Boolean(message.only_for));
@@ -49,7 +54,8 @@ function drawFile(file) {
   return h("a", { className: "file", href, download: file.name }, picture || `📄 ${file.title}`);
 }
 
-export const drawHome = (person) => h("div", { className: "home" }, drawBlocks(person.home.blocks, usedBy(person.id, person.home.id)));
+export const drawHome = (person) =>
+  h("div", { className: "home" }, drawBlocks(person.home.blocks, usedBy(person.id, person.home.id)));
 
 let open = null;
 

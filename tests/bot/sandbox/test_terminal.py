@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import threading
 
 import pytest
@@ -43,8 +42,7 @@ async def test_a_staff_card_is_pressed_by_number_as_staff(transcript):
         '  → repeat {"times": 1}',
         "desk › Heard hello",
         "desk (staff channel) › Needs approval",
-        "     │ [1] Approve",
-        "     │ [2] Decline",
+        "     │ [1] Approve  [2] Decline",
         "you › 1",
         "desk (staff channel) (updated) › Approved by @Ana Ruiz",
         "you › /desk limits",
@@ -72,11 +70,8 @@ async def test_markup_and_control_characters_stay_text(transcript):
     assert r"desk › Heard [red]x[/red] \x1b[2J :bike:" in await transcript("[red]x[/red] \x1b[2J :bike:")
 
 
-async def test_ctrl_c_ends_the_chat_while_it_waits_for_input(slack, keyboard):
-    threads = threading.active_count()
-    chatting = asyncio.create_task(chat(slack, settled))
-    before = signal.getsignal(signal.SIGINT)
-    await slack.until(lambda: signal.getsignal(signal.SIGINT) != before)
-    signal.raise_signal(signal.SIGINT)
-    await asyncio.wait_for(chatting, 5)
-    assert threading.active_count() <= threads
+async def test_cancelling_leaves_no_reader_behind(slack, keyboard):
+    threads, tasks = threading.active_count(), asyncio.all_tasks()
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(chat(slack, settled), 0.05)
+    assert threading.active_count() <= threads and asyncio.all_tasks() == tasks
