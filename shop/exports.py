@@ -10,6 +10,7 @@ from shop.audit import Event
 from shop.bookings import Booking
 from shop.customers import Contact
 from shop.files.spreadsheet import csv_lines
+from shop.reading import batched
 from shop.refunds import Refund
 from shop.setup import Setup
 from shop.storage import keys
@@ -32,8 +33,8 @@ async def csv_text(store: Store, what: str) -> AsyncIterator[str]:
 
 async def _services(store: Store) -> AsyncIterator[Rows]:
     setup = (await store.begin()).setup
-    services, currency = iter(setup.services.values()), setup.currency
-    while batch := list(islice(services, BATCH)):
+    currency = setup.currency
+    for batch in batched(setup.services.values(), BATCH):
         yield [
             (s.id, s.name, money.plain(s.price, currency), s.minutes, s.plus_parts, s.description, currency)
             for s in batch

@@ -1,7 +1,7 @@
 """Decides whether a message is for the desk, and stores it before Slack is told that we have it."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 from weakref import WeakValueDictionary
@@ -12,7 +12,7 @@ from bot.agent.inbox import Said
 from bot.agent.tickets import Ticket
 from bot.cases import ASIDE, Case
 from bot.desk import Desk
-from bot.slack import text
+from bot.slack import imports, text
 from bot.slack.blocks import notice
 from bot.slack.outbox import Post, React, Whisper
 from bot.slack.place import Place
@@ -33,6 +33,8 @@ class Heard:
     ts: str
     text: str
     files: list[str]
+    # The names of those files that could be imported, by id.
+    importable: dict[str, str]
     mentions_desk: bool
 
     @property
@@ -70,12 +72,14 @@ class Ears:
             return None
         thread, raw = event.get("thread_ts") or "", event.get("text") or ""
         in_dm = event.get("channel_type") == "im"
+        files = [file for file in event.get("files") or () if "id" in file][:MOST_FILES]
         return Heard(
             place=Place(channel, thread, user) if in_dm else Place(channel, thread or ts),
             user=user,
             ts=ts,
             text=text.decode(raw, bot),
-            files=[file["id"] for file in event.get("files") or () if "id" in file][:MOST_FILES],
+            files=[file["id"] for file in files],
+            importable={file["id"]: file["name"] for file in files if imports.is_importable(file.get("name") or "")},
             mentions_desk=event["type"] == "app_mention" or f"<@{bot}" in raw,
         )
 
@@ -119,6 +123,13 @@ async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
 
 async def _queue(tx: Tx, heard: Heard) -> None:
     place = heard.place
+    if heard.importable and not place.shared and tx.is_admin(heard.user):
+        for file, name in heard.importable.items():
+            imports.offer(tx, place, file, name)
+        # Words beside such files are their caption, unless something else came with them.
+        heard = replace(heard, files=[file for file in heard.files if file not in heard.importable])
+        if not heard.files:
+            return
     if len(heard.text) > LONGEST_MESSAGE:
         refusal = f"That message is too long for me: I read up to {LONGEST_MESSAGE:,} characters. Please shorten it."
         Post(to=place, card=notice(refusal)).queue(tx)
