@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from redis import RedisError, ResponseError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
+from bot.logs import log
 from bot.private_redis import PrivateRedis
 from bot.settings import Settings, reveal
 from bot.slack.announce import announce
@@ -29,7 +30,7 @@ async def open_store(settings: Settings, clock: Clock = system_clock) -> AsyncIt
         try:
             store = Store(await stack.enter_async_context(connect(url)), clock, settings.founders)
             await store.open()
-        except (RedisError, ValueError) as error:
+        except (RedisError, ValueError, TypeError) as error:
             raise Refusal(f"REDIS_URL: cannot use that Redis ({_cause(error)}).") from None
         store.announce = announce
         yield store
@@ -63,10 +64,12 @@ async def durability_faults(redis: Redis) -> list[str]:
 async def _keep_running(private: PrivateRedis) -> None:
     while True:
         await asyncio.sleep(2)
-        with suppress(Refusal, RedisError):
+        try:
             await asyncio.to_thread(private.ensure_running)
+        except (Refusal, RedisError, OSError) as error:
+            log.error("the private redis is down", error=type(error).__name__)
 
 
 def _cause(error: Exception) -> str:
     # A malformed address is repeated in the message, password and all.
-    return "the address is malformed" if isinstance(error, ValueError) else str(error).rstrip(".")
+    return str(error).rstrip(".") if isinstance(error, RedisError) else "the address is malformed"

@@ -1,6 +1,7 @@
 """The Redis that the desk runs for itself, in its data folder, when it is given no REDIS_URL.
 
-Every command that uses it holds a shared lock; the last one out stops the server.
+Every command that uses it holds a shared lock; the last one out stops the server. The server holds a lock of its
+own for as long as it lives, so that two can never write to one file.
 """
 
 import fcntl
@@ -12,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 from urllib.parse import quote
 
 import redis
@@ -55,7 +57,11 @@ class PrivateRedis:
             raise Refusal(f"{self.socket.parent} belongs to another user. Choose a shorter FRONTDESK_DATA_DIR.")
         with self._alone():
             fcntl.flock(self._user, fcntl.LOCK_SH)
-        self.ensure_running()
+        try:
+            self.ensure_running()
+        except BaseException:
+            self._user.close()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,37 +69,49 @@ class PrivateRedis:
             fcntl.flock(self._user, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with self._client() as client:
                 client.shutdown()
+            with self._server_lock() as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
             if self._child:
                 self._child.wait()
 
     def ensure_running(self) -> None:
         with self._alone():
-            if self._state() == "absent":
-                options = OPTIONS | {"dir": str(self.folder), "unixsocket": str(self.socket)}
-                self._child = subprocess.Popen(
-                    [_server(), *(part for name, value in options.items() for part in (f"--{name}", value))],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    # Ctrl-C must reach the desk first, which still has writes to finish.
-                    start_new_session=True,
-                )
-            deadline = time.monotonic() + START_SECONDS
-            while self._state() != "ready":
-                if time.monotonic() > deadline or (self._child and self._child.poll() is not None):
-                    self._child = None
+            deadline, started = time.monotonic() + START_SECONDS, None
+            while not self._user.closed and not self._answers():
+                if time.monotonic() > deadline or (started and started.poll() is not None):
                     raise Refusal(f"The private Redis did not start. See {self.folder / 'redis.log'}.")
+                started = started or self._start()
                 time.sleep(0.01)
 
-    def _state(self) -> str:
-        try:
-            with self._client() as client:
-                client.ping()
-        except redis.BusyLoadingError:
-            return "loading"
-        except redis.ConnectionError:
-            return "absent"
-        return "ready"
+    def _start(self) -> subprocess.Popen[bytes] | None:
+        """Starts a server, unless there is one that is still loading or stopping."""
+        options = OPTIONS | {"dir": str(self.folder), "unixsocket": str(self.socket)}
+        with self._server_lock() as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return None
+            self._child = subprocess.Popen(
+                [_server(), *(part for name, value in options.items() for part in (f"--{name}", value))],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lock.fileno()],
+                umask=0o077,
+                # Newer servers refuse to start under a locale that is not installed.
+                env=os.environ | {"LC_ALL": "C"},
+                # Ctrl-C must reach the desk first, which still has writes to finish.
+                start_new_session=True,
+            )
+        return self._child
+
+    def _answers(self) -> bool:
+        with suppress(redis.ConnectionError), self._client() as client:
+            return bool(client.ping())
+        return False
+
+    def _server_lock(self) -> TextIO:
+        return (self.folder / "server.lock").open("w")
 
     def _client(self) -> redis.Redis:
         return redis.Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0))

@@ -1,12 +1,14 @@
 """Settings, from the environment and `.env`. What an owner changes day to day lives in the shop instead."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from yarl import URL
 
 from shop.errors import Refusal
 from shop.setup import Team
@@ -21,6 +23,13 @@ def _shaped(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _url(value: str) -> str:
+    with suppress(ValueError):
+        if URL(value).host:
+            return value
+    raise ValueError("has a malformed host or port")
+
+
 def _split(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
@@ -28,7 +37,7 @@ def _split(value: Any) -> Any:
 UserId = Annotated[str, _shaped(r"[UW][A-Z0-9_]+", "Slack member ids such as U012AB3CD, comma-separated")]
 UserIds = Annotated[list[UserId], NoDecode, BeforeValidator(_split)]
 ChannelId = Annotated[str, _shaped(r"[CG][A-Z0-9_]+", "a channel id such as C012AB3CD, not the channel's name")]
-Url = Annotated[str, _shaped(r"https?://[^\s/]+\S*", "an address that starts with http:// or https://")]
+Url = Annotated[str, _shaped(r"https?://\S+", "an address that starts with http:// or https://"), AfterValidator(_url)]
 Secret = Annotated[SecretStr, _shaped(r"[!-~]+", "one word of plain letters, digits and signs; copy it again")]
 BotToken = Annotated[SecretStr, _shaped(r"(xoxe\.)?xoxb-[!-~]+", "the bot token, which starts with xoxb-")]
 AppToken = Annotated[SecretStr, _shaped(r"xapp-[!-~]+", "an app-level token, which starts with xapp-")]
@@ -52,17 +61,27 @@ class ModelSettings(BaseSettings):
     openai_base_url: Url | None = Field(default=None, alias="OPENAI_BASE_URL")
     model: str = "gpt-6-luna"
     model_api: Literal["auto", "chat", "responses"] = "auto"
-    model_timeout: float = Field(default=30, gt=0)
+    model_timeout: float = Field(default=30, gt=0, allow_inf_nan=False)
     instructions: Path | None = None
 
     @classmethod
     def load(cls) -> Self:
+        settings, wrong = cls.salvage()
+        if wrong:
+            raise Refusal("\n".join(wrong.values()))
+        return settings
+
+    @classmethod
+    def salvage(cls) -> tuple[Self, dict[str, str]]:
+        """The settings, with defaults in place of the wrong ones, and a line about each of those by variable."""
         try:
-            return cls()
+            return cls(), {}
         except ValidationError as error:
             # Pydantic's own message repeats the value, which may be a secret.
-            lines = (f"{_variable(str(each['loc'][0]))}: {explain(each)}." for each in error.errors())
-            raise Refusal("\n".join(dict.fromkeys(lines))) from None
+            causes = {str(each["loc"][0]): explain(each) for each in error.errors()}
+            defaults = {field.alias or name: field.default for name, field in cls.model_fields.items()}
+            wrong = {_variable(name): f"{_variable(name)}: {cause}." for name, cause in causes.items()}
+            return cls(**{name: defaults[name] for name in causes}), wrong
         except UnicodeDecodeError:
             raise Refusal(".env is not UTF-8 text. Save it as UTF-8.") from None
         except OSError as error:
@@ -90,7 +109,7 @@ class Settings(ModelSettings):
     port: Port = 3000
     metrics_host: str = "127.0.0.1"
     metrics_port: Port | None = None
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     messages_per_minute: int = Field(default=60, gt=0)
     tokens_per_day: int = Field(default=20_000_000, ge=0)

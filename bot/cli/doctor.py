@@ -1,0 +1,222 @@
+"""`frontdesk doctor`. It posts nothing and changes nothing in the shop."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from aiohttp import ClientError
+from redis import RedisError, ResponseError
+from slack_sdk.errors import SlackApiError
+
+from bot import database, serve, tools
+from bot.agent.model import Outage, Prompt, PromptRefused
+from bot.agent.prompt import read_instructions
+from bot.settings import Settings, reveal
+from bot.slack.api import SlackApi, open_slack
+from bot.tasks import Hopeless, TryLater
+from shop import hours
+from shop.errors import Refusal
+from shop.setup import Setup
+from shop.storage.store import Store
+
+# As in manifest.yml, which is not installed with the package.
+SCOPES = frozenset(
+    {"app_mentions:read", "chat:write", "commands", "reactions:write", "files:read", "files:write"}
+    | {"channels:history", "channels:read", "groups:history", "groups:read", "im:history", "im:write"}
+    | {"users:read", "users:read.email"}
+)
+UNREACHABLE = "Slack is busy or out of reach. Check the network, and SLACK_API_URL if it is set."
+PROBE_TOOL = "lookup_service"
+PROBE = [
+    {"role": "system", "content": "You are a bike shop's front desk. You know prices only through your tools."},
+    {"role": "user", "content": f"Use {PROBE_TOOL} to find the price of a tune-up."},
+]
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAULT"]
+    text: str
+
+
+async def doctor() -> None:
+    faults = 0
+    async for finding in Examination().findings():
+        print(f"{finding.verdict:<6}{finding.text}", flush=True)
+        faults += finding.verdict == "FAULT"
+    if faults:
+        raise Refusal(f"{faults} {'fault' if faults == 1 else 'faults'} to fix.")
+    print("No faults found.")
+
+
+def check(holds: object, good: str, fix: str) -> Finding:
+    return Finding("ok", good) if holds else Finding("FAULT", fix)
+
+
+class Examination:
+    def __init__(self) -> None:
+        self.settings, self.wrong = Settings.salvage()
+        self.setup = Setup()
+
+    async def findings(self) -> AsyncIterator[Finding]:
+        for line in self.wrong.values():
+            yield Finding("FAULT", line)
+        for line in self.settings.missing_to_run():
+            if not any(variable in line for variable in self.wrong):
+                yield Finding("FAULT", line)
+        # A default in place of a wrong address would have us check some other service.
+        parts = (
+            ("Redis and the shop", self._storage, "REDIS_URL"),
+            ("Slack", self._slack, "SLACK_API_URL"),
+            ("The model", self._model, "OPENAI_BASE_URL"),
+        )
+        for name, part, address in parts:
+            if address in self.wrong:
+                yield Finding("note", f"{name} cannot be checked until {address} is right.")
+                continue
+            try:
+                async for finding in part():
+                    yield finding
+            except Refusal as refusal:
+                yield Finding("FAULT", str(refusal))
+            except RedisError as error:
+                yield Finding("FAULT", f"Redis failed ({error}). Check the server and REDIS_URL.")
+
+    async def _storage(self) -> AsyncIterator[Finding]:
+        async with database.open_store(self.settings) as store:
+            async for finding in self._durability(store):
+                yield finding
+            self.setup = (await store.begin()).setup
+        for finding in self._shop():
+            yield finding
+
+    async def _durability(self, store: Store) -> AsyncIterator[Finding]:
+        faults, fsync = await database.durability_faults(store.redis), None
+        with suppress(ResponseError):
+            fsync = (await store.redis.config_get("appendfsync")).get("appendfsync")
+        for fault in faults:
+            yield Finding("note" if self.settings.trust_redis else "FAULT", fault)
+        if fsync is None:
+            yield Finding("note", "Redis does not say when it writes to disk. Ask its provider what a crash loses.")
+        elif fsync != "always":
+            yield Finding("note", "A power cut could lose Redis's latest writes: set `appendfsync always`.")
+        elif not faults:
+            yield Finding("ok", "Redis writes every change to disk and evicts nothing.")
+
+    def _shop(self) -> Iterator[Finding]:
+        setup = self.setup
+        yield check(
+            any(setup.hours.values()),
+            f"{setup.name} has hours: {hours.say_hours(setup)} ({setup.time_zone}).",
+            "The shop has no opening hours: run `frontdesk init`, or `/desk hours` in Slack.",
+        )
+        yield check(
+            setup.services,
+            f"Services: {len(setup.services)}.",
+            "The shop has no services: run `frontdesk import services FILE`, or see `/desk help` in Slack.",
+        )
+        yield check(
+            setup.mechanics,
+            f"Mechanics: {len(setup.mechanics)}.",
+            "The shop has no mechanics: run `frontdesk init`, or see `/desk help` in Slack.",
+        )
+        yield check(
+            self._approvers,
+            f"People who can approve: {len(self._approvers)}.",
+            "Nobody can approve a request: set FRONTDESK_ADMINS to your Slack member id.",
+        )
+        if setup.paused:
+            yield Finding("note", "The desk is paused: `/desk resume` reopens it.")
+
+    @property
+    def _approvers(self) -> list[str]:
+        return sorted({*self.settings.admins, *self.settings.staff, *self.setup.team.admins, *self.setup.team.staff})
+
+    async def _slack(self) -> AsyncIterator[Finding]:
+        settings = self.settings
+        async with open_slack(settings) as slack:
+            if token := reveal(settings.slack_app_token):
+                answer = await _ask(slack, "apps.connections.open", token=token)
+                fix = "Make an app-level token with the scope connections:write, and turn Socket Mode on."
+                yield check(answer["ok"], "SLACK_APP_TOKEN works.", _refused("SLACK_APP_TOKEN", answer, fix))
+            elif settings.slack_signing_secret:
+                yield Finding("note", "Only Slack can test SLACK_SIGNING_SECRET: verify the app's Request URL there.")
+            if not settings.slack_bot_token:
+                return
+            answer = await _ask(slack, "auth.test")
+            fix = "Copy it from the app's OAuth & Permissions page. Scopes and channels are checked once it works."
+            good = f"SLACK_BOT_TOKEN works, in {answer.get('team')}."
+            yield check(answer["ok"], good, _refused("SLACK_BOT_TOKEN", answer, fix))
+            if not answer["ok"]:
+                return
+            missing = ", ".join(sorted(SCOPES - await _granted(slack)))
+            fix = f"The app lacks the scopes {missing}: add them under OAuth & Permissions, and reinstall it."
+            yield check(not missing, "The app has every scope that it needs.", fix)
+            async for finding in self._channels(slack):
+                yield finding
+            for user in self._approvers:
+                answer = await _ask(slack, "users.info", user=user)
+                if not answer["ok"]:
+                    yield Finding("FAULT", _refused(f"The approver {user}", answer, "Check the member id."))
+                elif answer["user"].get("deleted"):
+                    yield Finding("note", f"The approver {user} has left the workspace: take them off the staff.")
+
+    async def _channels(self, slack: SlackApi) -> AsyncIterator[Finding]:
+        staff = self.settings.staff_channel
+        for id in dict.fromkeys(filter(None, [staff, *self.setup.help_channels])):
+            answer = await _ask(slack, "conversations.info", channel=id)
+            channel, invite = answer.get("channel", {}), "type `/invite @Front Desk` there."
+            name = f"The {'staff' if id == staff else 'help'} channel {channel.get('name', id)}"
+            if not answer["ok"]:
+                yield Finding("FAULT", _refused(name, answer, f"Check its id, and {invite}"))
+                continue
+            yield check(channel.get("is_member"), f"{name} has the desk in it.", f"{name} lacks the desk: {invite}")
+            if channel.get("is_archived"):
+                yield Finding("FAULT", f"{name} is archived: unarchive it, or choose another.")
+            if id == staff:
+                fix = "so others can read customers' details: use a private channel of your own staff."
+                shared = channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")
+                yield check(channel.get("is_private"), f"{name} is private.", f"{name} is public, {fix}")
+                yield check(not shared, f"{name} is not shared outside.", f"{name} is shared outside, {fix}")
+
+    async def _model(self) -> AsyncIterator[Finding]:
+        try:
+            read_instructions(self.settings.instructions)
+        except Refusal as refusal:
+            yield Finding("FAULT", str(refusal))
+        if not (provider := serve.open_provider(self.settings)):
+            yield Finding("note", "No model is set, so the built-in stand-in answers. Set OPENAI_API_KEY for one.")
+            return
+        model = self.settings.model
+        try:
+            reply = await provider.respond(Prompt(PROBE, tools.specs(), user="doctor"))
+        except (Outage, PromptRefused) as error:
+            raise Refusal(f"{error}. Its settings are OPENAI_API_KEY, OPENAI_BASE_URL and FRONTDESK_MODEL.") from None
+        finally:
+            await provider.close()
+        yield check(
+            any(call.name == PROBE_TOOL for call in reply.calls),
+            f"{model} made a tool call.",
+            f"{model} answered without the tool call asked for: set FRONTDESK_MODEL to a model that supports tools.",
+        )
+
+
+async def _ask(slack: SlackApi, method: str, **arguments: str) -> dict[str, Any]:
+    try:
+        return await slack.call(method, **arguments)
+    except Hopeless as refusal:
+        return {"ok": False, "error": str(refusal)}
+    except TryLater:
+        raise Refusal(UNREACHABLE) from None
+
+
+async def _granted(slack: SlackApi) -> set[str]:
+    """Slack names a token's scopes only in a header."""
+    try:
+        headers = (await slack.client.auth_test()).headers
+    except (SlackApiError, ClientError, TimeoutError):
+        raise Refusal(UNREACHABLE) from None
+    return set(headers.get("x-oauth-scopes", "").replace(",", " ").split())
+
+
+def _refused(what: str, answer: dict[str, Any], fix: str) -> str:
+    return f"{what}: Slack answers {answer.get('error')}. {fix}"
