@@ -16,7 +16,6 @@ from slack_bolt.async_app import AsyncApp
 from bot import database, metrics, timers, tools  # noqa: F401
 from bot.agent.prompt import read_instructions
 from bot.desk import Desk, Trace
-from bot.logs import log
 from bot.settings import Settings, reveal
 from bot.slack.api import SlackApi, open_slack
 from bot.slack.cards import receipts, staff  # noqa: F401
@@ -57,7 +56,6 @@ async def running(
         if settings.metrics_port is not None:
             site = metrics.application(store)
             await _listen(stack, site, settings.metrics_host, settings.metrics_port, "FRONTDESK_METRICS_PORT")
-        await _announce_start(desk)
         yield worker
 
 
@@ -159,16 +157,3 @@ async def _listen(stack: AsyncExitStack, site: web.Application, host: str, port:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
         raise Refusal(f"{variable}: cannot listen on {host}:{port} ({cause}).") from None
-
-
-async def _announce_start(desk: Desk) -> None:
-    settings, tx = desk.settings, await desk.store.begin()
-    log.info("ready", shop=tx.setup.name, slack="socket" if settings.slack_app_token else "http")
-    if desk.provider:
-        log.info("a model is answering", model=settings.model)
-    else:
-        log.info("no model is configured, so the built-in stand-in is answering; set OPENAI_API_KEY for one")
-    if not tx.setup.services:
-        log.warning("the shop has no services yet; run `frontdesk init`, or `/desk help` in Slack")
-    if not (settings.admins or settings.staff or tx.setup.team.admins):
-        log.warning("nobody can approve requests; set FRONTDESK_ADMINS")

@@ -3,6 +3,8 @@
 import gc
 
 from bot import logs, serve
+from bot.desk import Desk
+from bot.logs import log
 from bot.settings import Settings
 from shop.storage.store import Clock, system_clock
 
@@ -11,8 +13,22 @@ async def run(clock: Clock = system_clock) -> None:
     settings = Settings.load()
     logs.configure(settings.log_level)
     with serve.stopped_by_signals():
-        async with serve.running(settings, clock=clock):
+        async with serve.running(settings, clock=clock) as worker:
+            await _report_start(worker.desk)
             # What start-up made lives for good, so the collector need not keep walking it.
             gc.freeze()
             await serve.forever()
-    logs.log.info("stopped")
+    log.info("stopped")
+
+
+async def _report_start(desk: Desk) -> None:
+    settings, tx = desk.settings, await desk.store.begin()
+    log.info("ready", shop=tx.setup.name, slack="socket" if settings.slack_app_token else "http")
+    if desk.provider:
+        log.info("a model is answering", model=settings.model)
+    else:
+        log.info("no model is configured, so the built-in stand-in is answering; set OPENAI_API_KEY for one")
+    if not tx.setup.services:
+        log.warning("the shop has no services yet; run `frontdesk init`, or `/desk help` in Slack")
+    if not (settings.admins or settings.staff or tx.setup.team.admins):
+        log.warning("nobody can approve requests; set FRONTDESK_ADMINS")

@@ -1,13 +1,12 @@
 """The demo page: its guard over HTTP, and its behaviour in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from bot.sandbox import CUSTOMER, Sandbox
 from bot.sandbox.page import mount
 from tests.bot.sandbox.kit import section, serve_toy_desk
+from tests.support.browser import browse
 
 
 @pytest.fixture
@@ -20,18 +19,9 @@ async def slack():
 
 @pytest.fixture
 async def page(slack, connect):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
     serve_toy_desk(await connect(), slack)
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        page = await browser.new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        await page.goto(slack.url)
+    async with browse(slack.url) as page:
         yield page
-        await browser.close()
-    assert not errors
 
 
 @pytest.mark.parametrize("headers", [{"Host": "other.example"}, {"Origin": "https://other.example"}])
