@@ -5,6 +5,7 @@ from typing import Literal
 
 from bot.agent import memory
 from bot.agent.memory import Thread
+from bot.agent.tickets import Triage
 from bot.slack.blocks import Card, card, prose, verbatim
 from bot.slack.files import CopyFile
 from bot.slack.outbox import Post, Redraw
@@ -34,6 +35,8 @@ class Case(Record):
     place: Place
     customer: str
     summary: str
+    # Why triage raised it. The ticket moves on with the conversation; this does not.
+    alert: Triage | None = None
     status: Literal["flagged", "waiting", "taken", "closed"] = "flagged"
     taken_by: str | None = None
     times_raised: int = 0

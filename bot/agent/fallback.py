@@ -19,6 +19,7 @@ from shop.storage.record import Record
 from shop.storage.tx import Tx
 
 BUDGET_SPENT = "today’s token budget is spent"
+RELAPSES = keys.mark("relapses")
 FIRST_PROBE_SECONDS, LAST_PROBE_SECONDS = 2, 30
 
 
@@ -76,7 +77,10 @@ class Dependable:
     async def _rest(self, tx: Tx) -> None:
         if self.resting and not await tx.get(Resting, "model"):
             tx.put(Resting(why=self.resting))
-            tx.wake(str(Probe()), tx.now + timedelta(seconds=FIRST_PROBE_SECONDS))
+            # A provider that passes the probe and then fails customers must not fill the staff channel.
+            relapses = int(await tx.text(RELAPSES) or 0)
+            tx.do("SET", RELAPSES, relapses + 1, "EX", 3600)
+            tx.wake(str(Probe()), tx.now + timedelta(seconds=min(FIRST_PROBE_SECONDS * 2**relapses, 900)))
             text = f"⚠️ The model is not answering customers: {self.resting.rstrip('.')}."
             Post(card=notice(f"{text} The built-in menu has taken over; bookings and approvals work.")).queue(tx)
             tx.on_commit.append(lambda: logs.log.warning("the stand-in has taken over", cause=self.resting))

@@ -13,11 +13,12 @@ _PERSON = r"(real |live |actual )?(human|person|agent|operator|staff|manager|own
 # The first row that matches wins.
 INTENTS = {
     "person": rf"^(an? )?{_PERSON}\W*$|\b(want|need|like|get|ask for|contact|reach|call)( me)? (an? |the )?{_PERSON}"
+    r"|\b(have|get|can|could) someone (check|look|call|help)"
     rf"|\b(talk|speak|chat|through|connect me|transfer me)\w* (to|with) (an? |the )?({_PERSON}|some\w+|mechanic)",
-    "refund": r"\brefund|\bmoney back\b|\breimburs",
+    "refund": r"\brefund|(\bmoney|\d|dollars|euros) back\b|\breimburs",
     "cancel": r"\bcancel|\bwithdraw|\bcall (it|that) off\b",
     "move": r"\bmove\b|\breschedul|\bpostpone|\bchange (the|my) (time|day|booking|appointment)",
-    "bookings": r"\bmy (\w+ )?(bookings?|appointments?|requests?)\b|\bany (news|updates?)\b"
+    "bookings": r"^(?!book\b).*\bmy (\w+ )?(bookings?|appointments?|requests?)\b|\bany (news|updates?)\b"
     r"|\b(bike|it) (ready|done|finished)\b|\bam i booked\b|\bwhat (have i|do i have) booked\b",
     "book": r"\b(book|reserve|schedule)\b",
     "order": r"\border\b|\bwhere('s| is) #?[a-z]{0,4}[- ]?\d|\btrack|\bstatus of\b",

@@ -9,6 +9,7 @@ from bot.agent.turn import Turn, conclude, hand_over, leave_to_staff, silenced
 from bot.tools._base import Result, Visit
 
 MAX_STEPS = 8
+NOT_SENT = "Your words beside that call were not sent. Say whatever of them still matters."
 GARBLED = "Your last reply was cut off or empty, and was discarded. Try again, briefly."
 
 
@@ -55,10 +56,11 @@ async def _run_calls(reply: Reply, visit: Visit) -> bool:
     for call in reply.calls:
         results.append(await calls.settle(visit, call, scripted=False))
         visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": calls.as_text(results[-1])})
-    # Words beside a call were written before its result, so they go out only where they cannot contradict it.
-    text = "" if visit.turn.told or not reply.text or await records.objection(visit, reply.text) else reply.text
-    if _answered(reading, reply, results) and (visit.turn.told or visit.turn.card):
-        return await conclude(visit, text)
+    # Words beside a call were written before its result, so they never go out beside a receipt, or unchecked.
+    held_back = bool(reply.text) and (visit.turn.told or bool(await records.objection(visit, reply.text)))
+    if _answered(reading, reply, results) and (visit.turn.told or visit.turn.card) and not held_back:
+        return await conclude(visit, reply.text)
+    visit.turn.correction = NOT_SENT if reply.text else None
     return False
 
 

@@ -28,6 +28,8 @@ _DAY = re.compile(
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
 )
 _CLOCK = re.compile(r"\b(\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|(?<=at )\d\d?)\b")
+_PARTS_OF_DAY = {"morning": r"morning|\d ?am\b", "afternoon": r"afternoon|\d ?pm\b"}
+_BOOKING_ID = re.compile(r"\bb-\w{5}\b")
 _LINKING_WORDS = {"at", "on", "this", "plus"}
 _NEGATION = re.compile(r"\b(not|no|never|dont|without)\b|n't\b")
 
@@ -50,7 +52,12 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
     words, intent = reading.words, reading.intent
     booking = next((id for id in scene.booking_ids if id.lower() in words), None)
     order = None if booking else intents.ORDER.search(words)
+    if not booking and not order and (unknown := _BOOKING_ID.search(words)):
+        return _call("show_menu", text=f"You have no open booking {unknown[0].upper()}.")
     if intent in ("person", "book") and _NEGATION.search(words):
+        rest = intents.read(" ".join(part for part in re.split(r"[.,;!]", words) if not _NEGATION.search(part)))
+        if rest.intent == "price":
+            return _about_repair(rest, scene)
         return _call("show_menu", text="I’ve changed nothing. What would you like to do?")
     if intent == "person":
         return _call("ask_for_person")
@@ -92,12 +99,14 @@ def _about_repair(reading: Reading, scene: Scene) -> Reply:
         return _call("book_repair", service_ids=named, slot_id=slot)
     if reading.intent == "price":
         return _call("lookup_service", query=subject if catalog.search(scene.setup, subject) else "")
-    names_a_day = _DAY.search(words) and (named or (scene.service_ids and len(catalog.words(subject)) <= 2))
-    wants_time = reading.intent in ("book", "times") or names_a_day
+    follows_on = scene.service_ids and len(catalog.words(subject)) <= 2
+    wants_time = reading.intent in ("book", "times") or (subject != words and (named or follows_on))
     if wants_time and (named or scene.service_ids or reading.intent == "times"):
         return _times(words, service_ids=named)
     if wants_time:
-        return _call("choose_service")
+        return (
+            _call("lookup_service", query=subject) if catalog.search(scene.setup, subject) else _call("choose_service")
+        )
     if named and len(catalog.words(subject)) <= 4:
         return _call("lookup_service", query=subject)
     return _call("show_menu", text="I can help with prices, bookings and orders. What would you like to do?")
@@ -125,7 +134,7 @@ def _commanded_slot(reading: Reading, named: list[str], scene: Scene) -> str | N
 
 def _times(words: str, **job: Any) -> Reply:
     day = _DAY.search(words)
-    part = next((part for part in ("morning", "afternoon") if part in words), None)
+    part = next((part for part, pattern in _PARTS_OF_DAY.items() if re.search(pattern, words)), None)
     return _call("check_availability", day=day and day[0], only_that_day=bool(day), part_of_day=part, **job)
 
 

@@ -39,7 +39,7 @@ def _near(things: str, faults: str) -> str:
 _NOT_WORKING = r"(do|does|did|wo|are|is|ca)(n'?t| not|nnot) (work|stop|bite|engage|hold)|(not|stopped|barely) work"
 _SAFETY = (
     _near("brakes?|brake lever", rf"fail|gone|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
-    _near("frame|fork|handlebars?|stem|steerer|rim|crank", "crack|snapped|split|bent"),
+    _near("frame|weld|fork|handlebars?|stem|steerer|rim|crank", "crack|snapped|split|bent"),
     _near("battery", r"hot\b|overheat|swol|swell|bulg|smok|burn|hiss|melt|spark|leak|fire"),
     r"\bno brakes\b|\blever (goes|pulls|sinks)\b.{0,25}\b(bar|grip|handlebar)|\bbike (can|won)'?t stop\b",
 )
@@ -49,7 +49,7 @@ _BILLING = (
         r"twice|(two|multiple|several) times|more than once|double|duplicate|too much|wrong|unknown|unexpected"
         r"|unauthori|fraud|strange|weird|random|not mine|(not|\w+n'?t) (recogni|make|authori|familiar)",
     ),
-    _near("charged|charges?|fees?", "statement"),
+    _near("charged|charges?|fees?|never agreed", "statement"),
     r"\bover-?charged|\bchargeback|\bdispute\b",
     r"\bcharged (an )?extra|\b(this|these|why.{1,20}) extra .{0,12}(charge|fee)",
 )

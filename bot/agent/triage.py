@@ -74,7 +74,7 @@ class Classify(Task):
         before = await tx.get(Ticket, self.place.key)
         if before and triage.category == "other":
             # "Thanks" does not change the subject.
-            before.at = tx.now
+            before.at, before.topic = tx.now, ruled.category
             tx.put(before)
             return
         summary = clip(one_line(triage.summary), 200) or ruled.summary
@@ -89,12 +89,16 @@ class Classify(Task):
             )
         )
         if triage.category in FOR_STAFF:
-            open_case = await cases.current(tx, self.place)
-            said = summary if triage is ruled else f"{summary}\n“{clip(self.text, 600)}”"
-            case = await cases.flag(tx, self.place, self.user, said, self.files)
-            if open_case and before and before.category != triage.category:
-                cases.tell_staff(tx, case, notice(f"Now about {triage.category}: {summary}"), broadcast=True)
+            await self._alert(tx, triage.model_copy(update={"summary": summary}), quoting=triage is not ruled)
         if triage.priority != (before.priority if before else "normal"):
             for request in await requests.open_for(tx, self.user):
                 if Place.of(request.origin).key == self.place.key:
                     Redraw(about=f"request:{request.id}").queue(tx)
+
+    async def _alert(self, tx: Tx, triage: Triage, *, quoting: bool) -> None:
+        said = f"{triage.summary}\n“{clip(self.text, 600)}”" if quoting else triage.summary
+        case = await cases.flag(tx, self.place, self.user, said, self.files)
+        is_news = not case.alert or case.alert.category != triage.category
+        if is_news and case.summary not in (said, self.text):
+            cases.tell_staff(tx, case, notice(f"Now about {triage.category}: {said}"), broadcast=bool(case.alert))
+        case.alert = triage

@@ -54,7 +54,6 @@ def tokens(day: date) -> str:
 
 
 def threads_of(user: str) -> str:
-    """Expires with the last of those threads."""
     return f"{PREFIX}threads:{user}"
 
 

@@ -114,6 +114,13 @@ async def test_a_warning_written_beside_a_call_is_not_lost(desk):
     assert answer.shown.startswith("Please do not ride it meanwhile.\nFree times")
 
 
+async def test_words_written_before_a_result_do_not_go_out_beside_it(desk):
+    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
+    [told] = await desk.say("Book it", calls(book, text="Consider it sorted."), "")
+    assert "needs approval" in told.shown
+    assert "were not sent" in desk.model.requests[-1].text
+
+
 async def test_a_message_that_always_fails_is_set_aside_and_its_thread_goes_on(desk, monkeypatch):
     async def broken(self, visit):
         raise RuntimeError("the secret cause")

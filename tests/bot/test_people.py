@@ -64,6 +64,8 @@ async def test_a_ticket_is_written_once_and_again_when_the_subject_changes(desk)
     assert len(desk.model.triage_requests) == 1
     await desk.say("Also I was charged twice")
     assert len(desk.model.triage_requests) == 2
+    await desk.say("Where is my order?")
+    await desk.press(desk.staff_cards()[0], "Take over", STAFF)
     assert "Billing dispute" in desk.staff_cards()[0].shown
 
 
