@@ -45,9 +45,9 @@ class Worker:
         await self.settle(within=8)
         self.desk.store.runner = None
         unfinished, tasks = list(self._working), [self._poller, *self._working.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+        # On Python 3.11 the Redis client can swallow a cancellation, so one is not always enough.
+        while tasks := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(tasks, timeout=0.1)
         with suppress(RedisError):
             await self.desk.store.poll(unfinished, most=0, seconds=0)
 

@@ -5,7 +5,8 @@ unknown, the conversation is searched for that id before anything is sent again.
 """
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -13,7 +14,7 @@ from bot import logs, metrics
 from bot.desk import Desk
 from bot.slack.blocks import Card, notice
 from bot.slack.place import STAFF_CHANNEL, Place
-from bot.tasks import Hopeless, Task, entry_id
+from bot.tasks import Hopeless, Task, TryLater, entry_id
 from shop.storage import keys
 from shop.storage.lanes import Lease, LeaseLost, created_at
 from shop.storage.record import Record
@@ -22,6 +23,10 @@ from shop.storage.tx import Tx
 CLOCK_SKEW_SECONDS = 300
 # A private answer that comes later than this only confuses.
 WHISPER_SECONDS = 300
+SECOND_LOOK_AFTER = timedelta(seconds=15)
+# About half an hour of tries.
+MOST_FAILED_SENDS = 60
+REPLACED = Card("_Replaced by a newer card._")
 
 Drawer = Callable[[Desk, Tx, str], Awaitable[Card]]
 _drawers: dict[str, tuple[type[Record], Drawer]] = {}
@@ -86,30 +91,26 @@ class Post(Outgoing):
     is_report: bool = False
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        tx, posted = await self.begin(desk)
+        drawn, posted = await self.begin(desk)
         channel = await desk.slack.channel_of(self.to)
         thread = posted.ts if posted and self.card else self.to.thread
-        search = Deduplicate(channel=channel, thread=thread, entry=entry_id(lease), to=self.to, about=self.about)
-        retried = lease.retried
-        copies = await search.copies(desk) if retried else []
-        ts = copies[0] if copies else await self._send(desk, tx, lease, channel, thread)
+        live = "" if self.card else self.about
+        search = Deduplicate(channel=channel, thread=thread, entry=entry_id(lease), to=self.to, about=live)
+        copies = await search.copies(desk) if lease.retried else []
 
         async def record(tx: Tx) -> None:
-            if self.about and not self.card:
-                await self._remember(tx, channel, ts, replacing=posted)
-                if copies:
-                    Redraw(to=self.to, about=self.about).queue(tx)
-            if retried:
-                # An attempt that timed out can still land after we looked for it.
-                tx.wake(str(search), tx.now + timedelta(seconds=15))
+            if live:
+                await self._remember(tx, channel, ts)
+                # In any other transaction, the record has changed since the card was drawn.
+                if copies or tx is not drawn:
+                    Redraw(to=self.to, about=live).queue(tx)
+            if lease.retried:
+                await search.schedule(tx)
             tx.finish()
 
-        try:
-            await desk.store.transact(record, lease=lease, begun=desk.store.assume())
-        except LeaseLost:
-            # We were frozen mid-post, and our successor may have posted too.
-            await desk.store.transact(search.queue_now)
-            raise
+        async with search.if_overtaken(desk):
+            ts = copies[0] if copies else await self._send(desk, drawn, lease, channel, thread)
+            await desk.store.transact(record, lease=lease, begun=drawn)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         if not self.is_report:
@@ -118,22 +119,28 @@ class Post(Outgoing):
     async def _send(self, desk: Desk, tx: Tx, lease: Lease, channel: str, thread: str) -> str:
         card = self.card or await self.draw(desk, tx)
         lease.check()
-        sent = await desk.slack.call(
-            "chat.postMessage",
-            channel=channel,
-            thread_ts=thread or None,
-            reply_broadcast=(self.broadcast and bool(thread)) or None,
-            unfurl_links=False,
-            unfurl_media=False,
-            metadata={"event_type": "front_desk_post", "event_payload": {"id": entry_id(lease)}},
-            **card.fields(),
-        )
+        try:
+            sent = await desk.slack.call(
+                "chat.postMessage",
+                channel=channel,
+                thread_ts=thread or None,
+                reply_broadcast=(self.broadcast and bool(thread)) or None,
+                unfurl_links=False,
+                unfurl_media=False,
+                metadata={"event_type": "front_desk_post", "event_payload": {"id": entry_id(lease)}},
+                **card.fields(),
+            )
+        except TryLater as later:
+            # Each retry follows a search that worked, so an outage of all of Slack never adds up to this.
+            lease.failed_sends += later.may_have_happened
+            if lease.failed_sends > MOST_FAILED_SENDS:
+                raise Hopeless("Slack keeps failing on it") from None
+            raise
         return str(sent["ts"])
 
-    async def _remember(self, tx: Tx, channel: str, ts: str, replacing: Posted | None) -> None:
-        if replacing:
-            await tx.get(Posted, self.about)
-            Supersede(to=self.to, channel=replacing.channel, ts=replacing.ts).queue(tx)
+    async def _remember(self, tx: Tx, channel: str, ts: str) -> None:
+        if older := await tx.get(Posted, self.about):
+            Supersede(to=self.to, channel=older.channel, ts=older.ts).queue(tx)
         tx.put(Posted(id=self.about, channel=channel, ts=ts))
         if self.about.startswith("case:"):
             tx.do("SET", keys.mark("card", ts), self.about, "EX", 90 * 24 * 3600)
@@ -141,11 +148,22 @@ class Post(Outgoing):
 
 class Redraw(Outgoing):
     async def run(self, desk: Desk, lease: Lease) -> None:
-        tx, posted = await self.begin(desk)
-        if posted:
-            card = await self.draw(desk, tx)
+        drawn, posted = await self.begin(desk)
+        if not posted:
+            return
+        card, again = await self.draw(desk, drawn), RedrawAgain(to=self.to, about=self.about)
+        # A staff card has one lane. A customer's can also be redrawn from another of their threads meanwhile.
+        begun = desk.store.assume() if self.to == STAFF_CHANNEL else drawn
+
+        async def record(tx: Tx) -> None:
+            if lease.retried or tx is not begun:
+                await again.schedule(tx)
+            tx.finish()
+
+        async with again.if_overtaken(desk):
             lease.check()
             await _update(desk, posted.channel, posted.ts, card)
+            await desk.store.transact(record, lease=lease, begun=begun)
 
 
 class Supersede(Outgoing):
@@ -155,16 +173,36 @@ class Supersede(Outgoing):
     ts: str
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await _update(desk, self.channel, self.ts, Card("_Replaced by a newer card._"))
+        await _update(desk, self.channel, self.ts, REPLACED)
 
 
-class Deduplicate(Outgoing):
+class SecondLook(Outgoing):
+    """Puts right a write that reached Slack late: after its timeout, or from a process that was frozen."""
+
+    async def schedule(self, tx: Tx) -> None:
+        tx.wake(str(self), tx.now + SECOND_LOOK_AFTER)
+
+    @asynccontextmanager
+    async def if_overtaken(self, desk: Desk) -> AsyncIterator[None]:
+        try:
+            yield
+        except LeaseLost:
+            await desk.store.transact(self.schedule)
+            raise
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        """The message itself was delivered."""
+
+
+class RedrawAgain(SecondLook):
+    async def apply(self, tx: Tx) -> None:
+        Redraw(to=self.to, about=self.about).queue(tx)
+
+
+class Deduplicate(SecondLook):
     channel: str
     thread: str
     entry: str
-
-    async def queue_now(self, tx: Tx) -> None:
-        self.queue(tx)
 
     async def copies(self, desk: Desk) -> list[str]:
         found, cursor = [], None
@@ -192,9 +230,9 @@ class Deduplicate(Outgoing):
                 await desk.slack.call("chat.delete", channel=self.channel, ts=ts)
                 metrics.FAILURES.labels("doubled_post").inc()
                 logs.log.warning("deleted a doubled post", channel=self.channel, ts=ts)
-
-    async def set_aside(self, tx: Tx, cause: str) -> None:
-        """The message itself was delivered."""
+        if posted and copies and posted.ts > copies[-1]:
+            # A newer card has come since, and the copy that it replaced may not be the survivor.
+            await _update(desk, self.channel, keep, REPLACED)
 
 
 class React(Outgoing):

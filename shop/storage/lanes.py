@@ -6,7 +6,7 @@ stores its effects, and that commit is refused once the lease has passed to anot
 
 import secrets
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 # How long a dead process's threads wait for another.
 LEASE_SECONDS = 6
@@ -21,9 +21,14 @@ class Lease:
     lane: str
     owner: str
     entry: str | None
+    # When Redis was last asked for it. The answer may have waited out a freeze.
+    renewed: float
     # An earlier attempt at this entry may have had effects outside Redis.
     retried: bool = False
-    renewed: float = field(default_factory=time.monotonic)
+    failed_sends: int = 0
+
+    def advance(self, entry: str | None) -> None:
+        self.entry, self.retried, self.failed_sends = entry, False, 0
 
     def check(self) -> None:
         """Stops a process that was frozen from acting on a lease that has run out."""

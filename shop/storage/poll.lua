@@ -1,9 +1,12 @@
 -- Renews this process's leases, turns due timers into lane entries, and takes lanes that nobody holds.
 local poll = cjson.decode(ARGV[1])
 
-for lane, owner in pairs(poll.renew) do
+local renewed = {}
+for index, lease in ipairs(poll.renew) do
+  local lane, owner = lease[1], lease[2]
   if redis.call('HGET', OWNERS, lane) == owner then
     redis.call('ZADD', LEASES, now + poll.lease_ms, lane)
+    table.insert(renewed, index - 1)
   end
 end
 
@@ -20,4 +23,4 @@ for _, lane in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now, 'LIMIT', 
   redis.call('HSET', OWNERS, lane, poll.owner)
   table.insert(leased, {lane, redis.call('LINDEX', lane_key(lane), 0)})
 end
-return leased
+return {leased, renewed}

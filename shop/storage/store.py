@@ -99,16 +99,16 @@ class Store:
         """Extends leases by `seconds`, fires due timers, and leases up to `most` lanes that nobody holds."""
         renew, owner, started = list(renew), unique_id(), time.monotonic()
         request = {
-            "renew": {lease.lane: lease.owner for lease in renew},
+            "renew": [(lease.lane, lease.owner) for lease in renew],
             "lease_ms": int(seconds * 1000),
             "shop_time": str(self.clock().timestamp()),
             "most": most,
             "owner": owner,
         }
-        leased = await self._poll(args=[to_json(request)])
-        for lease in renew:
-            lease.renewed = started
-        return [Lease(lane.decode(), owner, entry.decode(), retried=True) for lane, entry in leased]
+        leased, renewed = await self._poll(args=[to_json(request)])
+        for index in renewed:
+            renew[index].renewed = started
+        return [Lease(lane.decode(), owner, entry.decode(), started, retried=True) for lane, entry in leased]
 
     def _assuming(self, read: dict[str, bytes | None]) -> Tx:
         read[keys.SETUP_REVISION] = self._revision
@@ -121,7 +121,7 @@ class Store:
         commands = tx.commands()
         if commands or tx.pushes or tx.finishes:
             runner = self.runner if self.runner and self.runner.has_room() else None
-            owner = unique_id()
+            owner, started = unique_id(), time.monotonic()
             request = {
                 "guards": tx.guards(),
                 "commands": commands,
@@ -144,9 +144,9 @@ class Store:
                 return None
             leased, following = answer
             if lease and tx.finishes:
-                lease.entry, lease.retried = following.decode() if following else None, False
+                lease.advance(following.decode() if following else None)
             for lane, entry in leased:
-                cast(Runner, runner).start(Lease(lane.decode(), owner, entry.decode()))
+                cast(Runner, runner).start(Lease(lane.decode(), owner, entry.decode(), started))
         for callback in tx.on_commit:
             callback()
         return (result,)
