@@ -148,9 +148,7 @@ class Examination:
             yield check(answer["ok"], good, _refused("SLACK_BOT_TOKEN", answer, fix))
             if not answer["ok"]:
                 return
-            missing = ", ".join(sorted(SCOPES - await _granted(slack)))
-            fix = f"The app lacks the scopes {missing}: add them under OAuth & Permissions, and reinstall it."
-            yield check(not missing, "The app has every scope that it needs.", fix)
+            yield await _scopes(slack)
             async for finding in self._channels(slack):
                 yield finding
             for user in self._approvers:
@@ -209,13 +207,17 @@ async def _ask(slack: SlackApi, method: str, **arguments: str) -> dict[str, Any]
         raise Refusal(UNREACHABLE) from None
 
 
-async def _granted(slack: SlackApi) -> set[str]:
+async def _scopes(slack: SlackApi) -> Finding:
     """Slack names a token's scopes only in a header."""
     try:
         headers = (await slack.client.auth_test()).headers
     except (SlackApiError, ClientError, TimeoutError):
-        raise Refusal(UNREACHABLE) from None
-    return set(headers.get("x-oauth-scopes", "").replace(",", " ").split())
+        return Finding("FAULT", UNREACHABLE)
+    if not (granted := headers.get("x-oauth-scopes")):
+        return Finding("note", "Slack did not list the app's scopes. Compare them with manifest.yml.")
+    missing = ", ".join(sorted(SCOPES - set(granted.replace(",", " ").split())))
+    fix = f"The app lacks the scopes {missing}: add them under OAuth & Permissions, and reinstall it."
+    return check(not missing, "The app has every scope that it needs.", fix)
 
 
 def _refused(what: str, answer: dict[str, Any], fix: str) -> str:

@@ -1,0 +1,187 @@
+"""Backups are whole and consistent, and a restore happens entirely or not at all."""
+
+import asyncio
+import gzip
+import itertools
+import json
+
+import pytest
+
+from bot.cli.backup import backup as back_up
+from bot.cli.backup import restore
+from bot.sandbox import CUSTOMER, STAFF
+from shop.errors import Refusal
+from shop.storage import backup, backup_file, keys
+from tests.support.model_server import Hold, call
+
+
+async def contents(redis):
+    """Every key of the shop, read without the code under test."""
+    readers = {
+        b"string": redis.get,
+        b"set": redis.smembers,
+        b"hash": redis.hgetall,
+        b"list": lambda key: redis.lrange(key, 0, -1),
+        b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True),
+    }
+    return {
+        key: (await readers[await redis.type(key)](key), round(await redis.ttl(key), -3))
+        for key in await redis.keys("fd:*")
+    }
+
+
+@pytest.fixture
+async def file(store, configure, site):
+    """A backup of a shop with a key of every kind."""
+
+    async def work(tx):
+        tx.do("SET", keys.mark("odd"), "“größe”\n\0\u2028 🚲", "EX", 50_000)
+        tx.do("RPUSH", keys.set_aside("lane"), "b", "a", "b")
+        tx.do("EXPIRE", keys.set_aside("lane"), 90_000)
+        tx.do("ZADD", keys.TIMERS, 1799000000.123456, "Later {}")
+        tx.count("bookings", 3)
+        for number in range(5000):
+            tx.do("ZADD", keys.NAMES, number, f"name {number}")
+            tx.audit("test", "thing.done", str(number))
+
+    await store.open()
+    await store.transact(work)
+    await back_up(site.folder / "shop.backup")
+    return site.folder / "shop.backup"
+
+
+async def test_everything_comes_back_and_other_applications_keys_are_left_alone(store, file):
+    before = await contents(store.redis)
+    await store.redis.flushall()
+    await store.redis.set("theirs", "kept")
+    await restore(file, overwrite=False)
+    assert await contents(store.redis) == before
+    assert await store.redis.get("theirs") == b"kept"
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+async def test_a_shop_is_replaced_only_when_asked_and_then_wholly(store, file):
+    before = await contents(store.redis)
+    await store.redis.set("fd:booking:B-LATER", "{}")
+    with pytest.raises(Refusal, match="--overwrite"):
+        await restore(file, overwrite=False)
+    assert await store.redis.exists("fd:booking:B-LATER")
+    await restore(file, overwrite=True)
+    assert await contents(store.redis) == before
+
+
+def with_line(number, **changes):
+    def spoil(data):
+        lines = gzip.decompress(data).splitlines()
+        lines[number] = json.dumps(json.loads(lines[number]) | changes).encode()
+        return gzip.compress(b"\n".join(lines))
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda data: b"", "not a Front Desk backup"),
+        (lambda data: b"id,name\n", "not a Front Desk backup"),
+        (lambda data: data[: len(data) // 2], "cut short"),
+        (lambda data: data[:-1], "cut short"),
+        (lambda data: data[:-8] + bytes(8), "damaged"),
+        (lambda data: gzip.compress(b"".join(gzip.decompress(data).splitlines(True)[:-1])), "header promises"),
+        (with_line(0, front_desk_backup=2), "newer Front Desk"),
+        (with_line(2, key="theirs"), "near line 3"),
+        (with_line(2, key=keys.AUDIT), "header promises"),
+        (with_line(2, type="zset", values=["member", "nan"]), "damaged"),
+        (with_line(2, type="hash", values=["field"]), "damaged"),
+    ],
+)
+async def test_a_bad_file_changes_nothing_even_with_overwrite(store, file, spoil, cause):
+    await store.redis.set("fd:booking:B-LATER", "{}")
+    before = await contents(store.redis)
+    file.write_bytes(spoil(file.read_bytes()))
+    with pytest.raises(Refusal, match=cause):
+        await restore(file, overwrite=True)
+    assert await contents(store.redis) == before
+
+
+async def test_an_interrupted_restore_changes_nothing(store, file):
+    await store.redis.set("fd:booking:B-LATER", "{}")
+    before = await contents(store.redis)
+    with pytest.raises(ZeroDivisionError):
+        await backup.restore(store.redis, backup_file.read(file), overwrite=True, advance=lambda count: count / 0)
+    assert await contents(store.redis) == before
+
+
+async def test_a_backup_that_cannot_be_made_leaves_the_last_one_alone(store, file, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    good = file.read_bytes()
+    with pytest.raises(Refusal, match="not a regular file"):
+        await back_up(file.parent)
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(Refusal, match="No space left"):
+        await back_up(file)
+    await store.redis.flushall()
+    with pytest.raises(Refusal, match="no shop here"):
+        await back_up(file)
+    assert [(path, path.read_bytes()) for path in file.parent.iterdir()] == [(file, good)]
+
+
+async def test_a_backup_is_of_one_instant_while_the_shop_keeps_changing(store, monkeypatch):
+    """Each commit moves a token to a new key and lists the move, so any mixture of moments shows."""
+    monkeypatch.setattr(backup, "KEYS_PER_STEP", 2)
+    monkeypatch.setattr(backup, "ITEMS_PER_STEP", 4)
+
+    async def move(number):
+        async def work(tx):
+            tx.do("DEL", f"fd:token:{number - 1}")
+            tx.do("SET", f"fd:token:{number}", "here")
+            tx.do("RPUSH", keys.BOOKINGS, number)
+
+        await store.transact(work)
+
+    async def keep_moving():
+        for number in itertools.count(50):
+            await move(number)
+
+    for number in range(50):
+        await move(number)
+    moving = asyncio.create_task(keep_moving())
+    snapshot = {entry.key: entry.values for entry in (await backup.take(store.redis)).entries}
+    moving.cancel()
+    moves = len(snapshot[keys.BOOKINGS])
+    assert moves > 50
+    assert snapshot[keys.BOOKINGS] == [str(number) for number in range(moves)]
+    assert [key for key in snapshot if "token" in key] == [f"fd:token:{moves - 1}"]
+    assert not await store.redis.exists(keys.JOURNAL)
+
+
+async def test_a_killed_backup_holds_others_off_only_until_its_journal_expires(store):
+    stalled = backup._Reader(store.redis)
+    await stalled.step(first=True, keys=[])
+    with pytest.raises(Refusal, match="Another backup"):
+        await backup.take(store.redis)
+    for key in (keys.JOURNAL, keys.JOURNAL_READER):
+        assert await store.redis.ttl(key) > 0
+        await store.redis.expire(key, 0)
+    assert (await backup.take(store.redis)).entries
+    with pytest.raises(Refusal, match="held up"):
+        await stalled.step(most=1)
+
+
+async def test_a_running_desk_drops_its_turn_and_takes_up_the_restored_queue(desk):
+    await desk.book("tune-up-full")
+    desk.model.script(first := Hold("Lost with the old shop."))
+    await desk.slack.say(CUSTOMER, "Are you there?")
+    await first.reached.wait()
+    snapshot = await backup.take(desk.store.redis)
+    first.step = call("book_repair", service_ids=["flat-fix"], slot_id="2027-01-05T09:00")
+
+    desk.model.script("Yes, still here.")
+    await backup.restore(desk.store.redis, snapshot, overwrite=True)
+    first.release()
+    await desk.settle()
+    assert [message.shown for message in desk.dm()[1:]] == ["Yes, still here."]
+    await desk.press(desk.staff_cards()[0], "Approve", STAFF)
+    assert await desk.statuses() == ["booked"]

@@ -1,0 +1,115 @@
+"""`frontdesk doctor` finds each fault, and says how to fix it."""
+
+import pytest
+
+from bot.cli.doctor import SCOPES as NEEDED_SCOPES
+from bot.cli.doctor import doctor
+from bot.sandbox import GENERAL_CHANNEL, HELP_CHANNEL, STAFF_CHANNEL
+from shop.errors import Refusal
+from tests.support.model_server import Raw, call
+from tests.support.rig import SCOPES
+
+
+@pytest.fixture
+def faults(site, configure, store, capsys):
+    """Examines the sample shop, and returns the lines that report a fault."""
+    site.model.brain = lambda request: call("lookup_service", query="tune-up")
+
+    async def faults():
+        try:
+            await doctor()
+            failed = False
+        except Refusal:
+            failed = True
+        report = capsys.readouterr().out
+        assert not any(value in report for name, value in site.env.items() if name.endswith(("TOKEN", "KEY")))
+        assert "hunter2" not in report
+        found = [line for line in report.splitlines() if line.startswith("FAULT")]
+        assert failed == bool(found)
+        return found
+
+    return faults
+
+
+def test_it_asks_for_the_scopes_of_the_manifest():
+    assert set(SCOPES) == NEEDED_SCOPES
+
+
+async def test_a_sound_shop_passes_after_a_real_tool_call_and_nothing_is_posted(site, faults):
+    assert await faults() == []
+    assert len(site.model.requests) == 1
+    assert not site.slack.everything()
+    assert not site.slack.refused
+
+
+@pytest.mark.parametrize(
+    ("env", "fix"),
+    [
+        ({"SLACK_BOT_TOKEN": "xoxb-hunter2"}, "OAuth & Permissions"),
+        ({"SLACK_BOT_TOKEN": "hunter2"}, "starts with xoxb-"),
+        ({"SLACK_APP_TOKEN": "xapp-hunter2"}, "connections:write"),
+        ({"FRONTDESK_STAFF_CHANNEL": GENERAL_CHANNEL}, "is public"),
+        ({"FRONTDESK_STAFF_CHANNEL": "C0NOWHERE"}, "Check its id"),
+        ({"FRONTDESK_ADMINS": "", "FRONTDESK_STAFF": ""}, "set FRONTDESK_ADMINS"),
+        ({"FRONTDESK_STAFF": "U0NOBODY"}, "Check the member id"),
+        ({"FRONTDESK_INSTRUCTIONS": "missing.md"}, "FRONTDESK_INSTRUCTIONS"),
+        ({"REDIS_URL": "hunter2"}, "redis://"),
+    ],
+)
+async def test_a_wrong_setting_is_one_fault_with_its_fix(faults, configure, env, fix):
+    configure(**env)
+    [fault] = await faults()
+    assert fix in fault
+
+
+async def test_one_fault_hides_no_other(site, faults, store):
+    site.slack.scopes.remove("files:write")
+    site.slack.channels[HELP_CHANNEL].members.remove(site.slack.bot_user_id)
+    site.slack.channels[STAFF_CHANNEL].members.remove(site.slack.bot_user_id)
+    site.model.script("About fifty dollars.")
+
+    async def empty(tx):
+        setup = tx.edit_setup()
+        setup.hours, setup.services, setup.mechanics = {}, {}, {}
+
+    await store.transact(empty)
+    await store.redis.config_set("maxmemory-policy", "volatile-lru")
+    try:
+        found = await faults()
+    finally:
+        await store.redis.config_set("maxmemory-policy", "noeviction")
+    expected = [
+        "noeviction",
+        "no opening hours",
+        "no services",
+        "no mechanics",
+        "scopes files:write",
+        "/invite",
+        "/invite",
+        "supports tools",
+    ]
+    for words, fault in zip(expected, found, strict=True):
+        assert words in fault
+
+
+async def test_a_staff_channel_shared_with_another_company_is_a_fault(site, faults, monkeypatch):
+    answer = site.slack.api.call
+
+    def shared(method, arguments):
+        result = answer(method, arguments)
+        result.get("channel", {})["is_ext_shared"] = True
+        return result
+
+    monkeypatch.setattr(site.slack.api, "call", shared)
+    [fault] = await faults()
+    assert "staff channel workshop is shared outside" in fault
+
+
+async def test_with_everything_down_each_service_is_reported(site, faults, configure):
+    configure(REDIS_URL=f"unix://{site.folder}/none.sock")
+    site.slack.faults = lambda method: "500"
+    site.model.script(Raw(401, {"error": {"message": f"Incorrect key {site.env['OPENAI_API_KEY']}"}}))
+    redis, slack, model = await faults()
+    assert "REDIS_URL" in redis
+    assert "Check the network" in slack
+    assert "check the API key" in model
