@@ -1,5 +1,6 @@
 """What happens to booked jobs when the hours, the closures or the mechanics change."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -42,16 +43,25 @@ async def rehome(tx: Tx, by: str) -> list[Hit]:
             if mechanic == plan.mechanic:
                 continue
             plan.mechanic = mechanic
+            if change := booking.change:
+                # Or accepting an open estimate would hand the job back to whoever is away.
+                with suppress(NoRoom):
+                    minutes = change.quote.minutes
+                    change.mechanic = await calendar.find_mechanic(tx, change.start, minutes, booking.id, mechanic)
             tx.audit(by, "booking.reassigned", booking.id, mechanic)
             hits.append(Hit(booking, "reassigned"))
         await bookings.save(tx, booking)
     return hits
 
 
+async def days_ahead(tx: Tx) -> list[calendar.Day]:
+    today = tx.local.date()
+    return await calendar.days(tx, hours.days_from(today, today + timedelta(days=LONGEST_HORIZON_DAYS)))
+
+
 async def _uncovered(tx: Tx) -> list[str]:
     now, found = tx.local, []
-    dates = hours.days_from(now.date(), now.date() + timedelta(days=LONGEST_HORIZON_DAYS))
-    for day in await calendar.days(tx, dates):
+    for day in await days_ahead(tx):
         opening = hours.open_spans(tx.setup, day.date)
         over = (now - hours.at(day.date, 0)) // hours.MINUTE
         for id, blocks in day.blocks.items():

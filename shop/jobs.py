@@ -1,6 +1,6 @@
 """The job after booking: walk-ins, its progress through the workshop, and revised estimates."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from shop import bookings, calendar, catalog, customers, hours, requests
 from shop.bookings import IN_THE_SHOP, Booking, Plan, StaffNote, Status
@@ -12,6 +12,7 @@ from shop.storage.tx import Tx
 
 UNCOLLECTED_AFTER = timedelta(days=3)
 MOST_NOTES = 50
+START_EVERY_MINUTES = 5
 
 NEXT_STATES: dict[Status, tuple[Status, ...]] = {
     "booked": ("checked_in", "in_progress", "ready", "no_show"),
@@ -28,6 +29,23 @@ async def for_staff(tx: Tx, id: str, by: str) -> Booking:
     if booking := await tx.get(Booking, id):
         return booking
     raise Refusal(f"There is no booking {id[:20]}.")
+
+
+async def first_free(tx: Tx, minutes: int, on: date | None, ignoring: str = "") -> datetime:
+    """The earliest start for a job that staff enter, which needs no notice: on that day, or else on any."""
+    now = tx.local
+    for day in [on] if on else hours.days_from(now.date(), calendar.bookable(tx)[1]):
+        earliest = (now - hours.at(day, 0)) // hours.MINUTE
+        starts = [
+            start
+            for spans in calendar.gaps(tx.setup, await calendar.day(tx, day), ignoring).values()
+            for begin, end in spans
+            if (start := max(begin, earliest + -earliest % START_EVERY_MINUTES)) + minutes <= end
+        ]
+        if starts:
+            return hours.at(day, min(starts))
+    when = f"on {hours.say_day(on)}" if on else "on any day of the calendar"
+    raise NoRoom(f"Nobody is free for {hours.say_minutes(minutes)} {when}.")
 
 
 async def book_walk_in(
@@ -49,7 +67,9 @@ async def move(tx: Tx, booking: Booking, start: datetime, by: str) -> None:
     _check_staff_time(tx, start)
     await bookings.draft_change(tx, booking, by, start)
     own_job = booking.customer == by and not tx.is_admin(by)
-    await bookings.confirm(tx, booking, approved_by=None if own_job else booking.approved_by or by, by=by)
+    # A move that needs no approval gives none, so the job still counts towards its customer's limit.
+    approves = not own_job and await bookings.why_staff(tx, booking)
+    await bookings.confirm(tx, booking, approved_by=by if approves else None, by=by)
 
 
 async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:

@@ -4,20 +4,25 @@ A handler runs in a transaction, which commits before the ack. It may run more t
 and writes through `tx`.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from bot.desk import Desk
 from bot.slack.blocks import Block, Card, Modal, notice
-from bot.slack.outbox import Whisper
+from bot.slack.outbox import Redraw, Whisper
 from bot.slack.place import Place
+from bot.slack.roles import Role, require
+from bot.slack.screens import Refresh, RefreshBehind, Screen, Spot, Surface
 from bot.tasks import Hopeless, TryLater
 from shop.errors import Refusal
+from shop.storage import keys
 from shop.storage.tx import Tx
 
-Role = Literal["anyone", "staff", "admin"]
 H = TypeVar("H")
+
+REMEMBER_FORM_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,13 @@ class Press:
     # The conversation of the card that was pressed. On the Home tab, the presser's DM.
     place: Place
     ts: str
-    surface: Literal["message", "ephemeral", "home"]
+    surface: Surface
     response_url: str
+    # The screen that the button is on, if it is on one.
+    screen: Screen | None = None
+
+    def spot(self, screen: Screen) -> Spot:
+        return Spot(screen=screen, surface=self.surface, place=self.place, response_url=self.response_url)
 
 
 @dataclass(frozen=True)
@@ -48,9 +58,18 @@ class FieldError(Refusal):
         self.field = field
 
 
-# A card is shown to the presser alone; a modal is opened.
-PressHandler = Callable[[Tx, Press], Awaitable[Card | Modal | None]]
-# A card takes the form's place.
+@contextmanager
+def beside(field: str) -> Iterator[None]:
+    """Shows any refusal from the block beside that field of the form."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise FieldError(field, str(refusal)) from None
+
+
+# A card is shown to the presser alone; a modal is opened; a screen takes the place of the one pressed.
+PressHandler = Callable[[Tx, Press], Awaitable[Card | Modal | Screen | None]]
+# A card takes the form's place, or tops the private screen from which the form was opened.
 FormHandler = Callable[[Tx, Form], Awaitable[Card | None]]
 
 _buttons: dict[str, tuple[Role, PressHandler]] = {}
@@ -65,19 +84,12 @@ def on_submit(form: str, role: Role) -> Callable[[FormHandler], FormHandler]:
     return _registrar(_forms, form, role)
 
 
-def require(tx: Tx, user: str, role: Role) -> None:
-    """Slack has no permissions on buttons or commands, so every use is checked here."""
-    if role == "admin" and not tx.is_admin(user):
-        raise Refusal("Only admins can do that. Nothing was changed.")
-    if role == "staff" and not tx.is_staff(user):
-        raise Refusal("Only staff can do that. Nothing was changed.")
-
-
 async def pressed(desk: Desk, body: dict[str, Any]) -> None:
     action = body["actions"][0]
     if not (registered := _buttons.get(action["action_id"].partition(":")[0])):
         return
     (role, handler), press = registered, _read_press(desk, body, action)
+    spot = press.spot(press.screen) if press.screen else None
 
     async def work(tx: Tx) -> Modal | None:
         try:
@@ -88,10 +100,18 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
             answer = notice(str(refusal))
         if isinstance(answer, Modal):
             return answer
-        _answer(tx, press, answer)
+        if isinstance(answer, Screen):
+            Refresh(user=press.user, spot=press.spot(answer)).queue(tx)
+            return None
+        if spot:
+            _redraw(tx, press.user, spot, answer)
+        if answer and (not spot or spot.surface == "message"):
+            Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
         return None
 
     if modal := await desk.store.transact(work):
+        if spot:
+            modal = modal._replace(subject=f"{modal.subject}\n{spot.model_dump_json()}")
         await open_modal(desk, body["trigger_id"], modal)
 
 
@@ -110,11 +130,20 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
         return {}
     role, handler = registered
     values = {block: _value(next(iter(inputs.values()))) for block, inputs in view["state"]["values"].items()}
-    form = Form(desk, body["user"]["id"], view.get("private_metadata", ""), values)
+    subject, _, opened_from = view.get("private_metadata", "").partition("\n")
+    form, spot = Form(desk, body["user"]["id"], subject, values), opened_from and Spot.model_validate_json(opened_from)
+    # After a late ack Slack leaves the form open, and its user submits it again.
+    done_already = keys.mark("form", view["id"])
 
     async def work(tx: Tx) -> Card | None:
         require(tx, form.user, role)
-        return await handler(tx, form)
+        if await tx.text(done_already):
+            return Card("This form was saved the first time you sent it.")
+        tx.do("SET", done_already, 1, "EX", REMEMBER_FORM_SECONDS)
+        answer = await handler(tx, form)
+        if spot:
+            _redraw(tx, form.user, spot, answer)
+        return answer if not spot or spot.surface == "message" else None
 
     try:
         answer = await desk.store.transact(work)
@@ -127,9 +156,16 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
     return {"response_action": "update", "view": done}
 
 
-def _answer(tx: Tx, press: Press, answer: Card | None) -> None:
-    if answer:
-        Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
+def _redraw(tx: Tx, user: str, spot: Spot, banner: Card | None) -> None:
+    if spot.surface == "message":
+        # A screen that everyone sees is a live card of the same name.
+        Redraw(about=f"{spot.screen.name}:{spot.screen.about}").queue(tx)
+        return
+    refresh = Refresh(user=user, spot=spot, banner=banner)
+    inboxes = {lane for lane, _ in tx.pushes if lane.startswith("in:")}
+    refresh.queue(tx)
+    for inbox in inboxes if spot.surface == "home" else ():
+        RefreshBehind(inbox=inbox, refresh=refresh).queue(tx)
 
 
 def _read_press(desk: Desk, body: dict[str, Any], action: Block) -> Press:
@@ -153,6 +189,7 @@ def _read_press(desk: Desk, body: dict[str, Any], action: Block) -> Press:
         ts=ts,
         surface="ephemeral" if ephemeral else "message" if channel else "home",
         response_url=body.get("response_url") or "",
+        screen=Screen.of_block(action.get("block_id", "")),
     )
 
 

@@ -11,8 +11,10 @@ from slack_bolt.authorization import AuthorizeResult
 from bot import logs, metrics
 from bot.desk import Desk
 from bot.settings import reveal
-from bot.slack import interactions
-from bot.slack.handlers import conversations, customers, decisions  # noqa: F401
+from bot.slack import home, interactions
+from bot.slack.cards import people  # noqa: F401
+from bot.slack.commands import dispatch
+from bot.slack.handlers import conversations, customers, decisions, navigation, workshop  # noqa: F401
 from bot.slack.messages import Ears
 
 ANY = re.compile("")
@@ -51,6 +53,14 @@ def build_app(desk: Desk) -> AsyncApp:
     @app.event("app_mention")
     async def on_message(event: dict[str, Any]) -> None:
         await ears.hear(event)
+
+    @app.event("app_home_opened")
+    async def on_home(event: dict[str, Any]) -> None:
+        await home.opened(desk, event)
+
+    @app.command("/desk")
+    async def on_command(ack: AsyncAck, command: dict[str, Any]) -> None:
+        await ack(await dispatch.commanded(desk, command) or "")
 
     @app.block_action(ANY)
     async def on_press(ack: AsyncAck, body: dict[str, Any]) -> None:

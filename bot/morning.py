@@ -1,0 +1,61 @@
+"""The day's list, posted in the staff channel once each open day when the shop opens."""
+
+from datetime import date, datetime, timedelta
+
+from bot.desk import Desk
+from bot.slack import screens
+from bot.slack.blocks import Card
+from bot.slack.cards import board
+from bot.slack.outbox import Post, live_card
+from bot.slack.screens import Screen, Viewer
+from bot.tasks import Task
+from shop import hours
+from shop.calendar import Day
+from shop.storage.record import Record
+from shop.storage.tx import Tx
+
+
+class Morning(Record):
+    kind = "morning"
+
+    id: str = "list"
+    due: datetime | None = None
+    posted: date | None = None
+
+
+async def schedule(tx: Tx) -> None:
+    """Sets the timer from the hours. A list that fell due while the desk was down is posted if the shop is open."""
+    morning, now = await _state(tx), tx.local
+    owed = morning.due is not None and morning.due.date() <= now.date()
+    morning.due = None
+    for day in hours.days_from(now.date(), now.date() + timedelta(days=366)):
+        if (spans := hours.open_spans(tx.setup, day)) and day != morning.posted:
+            opens, closes = hours.at(day, spans[0][0]), hours.at(day, spans[-1][1])
+            if now <= opens or (owed and now < closes):
+                morning.due = opens
+                break
+    tx.put(morning)
+    if morning.due:
+        tx.wake(str(MorningDue()), morning.due)
+    else:
+        tx.unwake(str(MorningDue()))
+
+
+class MorningDue(Task):
+    async def apply(self, tx: Tx) -> None:
+        # A closure may have been imported since the timer was set.
+        await schedule(tx)
+        morning = await _state(tx)
+        if morning.due and morning.due <= tx.local:
+            morning.posted, morning.due = morning.due.date(), None
+            Post(about=f"day:{morning.posted}").queue(tx)
+            await schedule(tx)
+
+
+@live_card("day", Day)
+async def day_card(desk: Desk, tx: Tx, day: str) -> Card:
+    return screens.lay_out(await board.day_list(tx, Viewer(desk, ""), day), Screen(name="day", about=day))
+
+
+async def _state(tx: Tx) -> Morning:
+    return await tx.get(Morning, Morning().id) or Morning()

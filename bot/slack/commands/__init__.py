@@ -1,0 +1,1 @@
+"""`/desk`. `table` lists the subcommands, and `dispatch` runs them."""

@@ -1,0 +1,47 @@
+"""The subcommands that staff use on the shop floor."""
+
+import re
+
+from bot.slack.blocks import Card, Modal
+from bot.slack.commands import arguments
+from bot.slack.commands.call import Call
+from bot.slack.handlers.workshop import walk_in_form
+from bot.slack.screens import Screen
+from bot.slack.text import escape, mention
+from shop import bookings, customers, orders
+from shop.errors import Refusal
+from shop.storage.tx import Tx
+
+
+async def day(tx: Tx, call: Call) -> Screen:
+    first, _ = arguments.nearby_days(call.text or "today", tx.local.date(), ahead=max(tx.setup.horizon_days, 6))
+    return Screen(name="day", about=str(first))
+
+
+async def find(tx: Tx, call: Call) -> Screen:
+    query = arguments.unquoted(call.text)[: arguments.LONGEST_QUERY]
+    if match := re.fullmatch(rf"#?(?:{bookings.LETTER}([-–]| ?))?(\w{{5}})", query.upper()):
+        id = f"{bookings.LETTER}-{match[2]}"
+        if match[1] == "-" or await tx.get(bookings.Booking, id, guard=False):
+            return Screen(name="job", about=id)
+    if customer := arguments.customer_id(query):
+        return Screen(name="customer", about=customer)
+    if len(found := await customers.find(tx, query)) == 1:
+        return Screen(name="customer", about=found[0].id)
+    return Screen(name="find", about=query)
+
+
+async def walk_in(tx: Tx, call: Call) -> Modal:
+    return walk_in_form(tx.setup, arguments.unquoted(call.text))
+
+
+async def link(tx: Tx, call: Call) -> Card:
+    words = call.text.split()
+    # An order number can look like a bare id, so a mention goes first, and else the last word.
+    person = next((word for word in words if word.startswith("@")), words[-1])
+    words.remove(person)
+    if not words:
+        raise Refusal("Name both the order and the customer: /desk link A-1001 @maya")
+    customer = arguments.users(person)[0]
+    order = await orders.link(tx, " ".join(word for word in words if word.lower() != "to"), customer, call.user)
+    return Card(f"Order {escape(order.number)} now belongs to {mention(customer)}.")

@@ -1,0 +1,141 @@
+"""The subcommands for hours, closures and mechanics. Each shows the jobs that it hits before it takes effect."""
+
+import re
+from functools import partial
+
+from bot import morning
+from bot.slack.blocks import Card, context, section
+from bot.slack.cards import jobs
+from bot.slack.commands import arguments
+from bot.slack.commands.call import Call
+from bot.slack.text import escape
+from shop import customers, disruption, hours, rota, typed
+from shop.disruption import Hit
+from shop.errors import Refusal
+from shop.setup import Span
+from shop.storage.tx import Tx
+
+MOST_LISTED = 20
+LINES_PER_BLOCK = 4
+# What happens to a job, as it reads before the change and after.
+OUTCOMES = {
+    "phone": ("📞 Walk-ins to phone for a new time", "📞 Please phone these walk-ins for a new time"),
+    "displaced": ("Will be offered new times", "Have been offered new times"),
+    "stranded": ("⚠️ Left with no mechanic: in the shop, or awaiting approval",) * 2,
+    "reassigned": ("Will go to another mechanic, at the same time", "Went to another mechanic, at the same time"),
+}
+
+
+async def show_hours(tx: Tx, call: Call) -> Card:
+    return Card(_hours_line(tx))
+
+
+async def set_hours(tx: Tx, call: Call) -> Card:
+    rota.set_hours(tx, _weekly_hours(call.text), call.user)
+    return await _carry_out(tx, call, _hours_line(tx))
+
+
+async def zone(tx: Tx, call: Call) -> Card:
+    if call.text:
+        await rota.set_zone(tx, arguments.unquoted(call.text), call.user)
+        await morning.schedule(tx)
+    return Card(f"Time zone: {tx.setup.time_zone}, where it is {hours.say_when(tx.local)}.")
+
+
+async def close(tx: Tx, call: Call) -> Card:
+    closure = arguments.absence(call.text, tx.local.date())
+    rota.add_absence(tx, None, closure, call.user)
+    return await _carry_out(tx, call, f"Closed: {rota.say_absence(closure)}.")
+
+
+async def reopen(tx: Tx, call: Call) -> Card:
+    lifted = arguments.absence(call.text, tx.local.date())
+    rota.lift_absence(tx, None, lifted, call.user)
+    return await _carry_out(tx, call, f"Open as usual: {rota.say_absence(lifted)}.")
+
+
+async def add_mechanic(tx: Tx, call: Call) -> Card:
+    names = [arguments.unquoted(name) for name in call.text.split(",")]
+    for name in names:
+        rota.add_mechanic(tx, name, call.user)
+    return await _carry_out(tx, call, f"Added to the mechanics: {escape(', '.join(names))}.")
+
+
+async def remove_mechanic(tx: Tx, call: Call) -> Card:
+    id = arguments.mechanic(tx.setup, call.text)
+    name = escape(tx.setup.mechanic_name(id))
+    rota.remove_mechanic(tx, id, call.user)
+    return await _carry_out(tx, call, f"{name} is no longer a mechanic here.")
+
+
+async def days_off(tx: Tx, call: Call) -> Card:
+    id, name, rest = _mechanic(tx, call)
+    if rest:
+        rota.set_days_off(tx, id, [] if typed.tidy(rest) == "none" else typed.parse_weekdays(rest), call.user)
+    line = f"{name}’s regular days off: {rota.say_weekdays(tx.setup.mechanics[id].days_off)}."
+    return await _carry_out(tx, call, line) if rest else Card(line)
+
+
+async def away(tx: Tx, call: Call) -> Card:
+    id, name, rest = _mechanic(tx, call)
+    absence = arguments.absence(rest or "today", tx.local.date())
+    rota.add_absence(tx, id, absence, call.user)
+    return await _carry_out(tx, call, f"{name} is away: {rota.say_absence(absence)}.")
+
+
+async def back(tx: Tx, call: Call) -> Card:
+    id, name, rest = _mechanic(tx, call)
+    lifted = arguments.absence(rest or "today", tx.local.date())
+    rota.lift_absence(tx, id, lifted, call.user)
+    return await _carry_out(tx, call, f"{name} works as usual: {rota.say_absence(lifted)}.")
+
+
+async def _carry_out(tx: Tx, call: Call, change: str) -> Card:
+    hits = await disruption.rehome(tx, call.user)
+    await morning.schedule(tx)
+    if not hits:
+        return Card(change)
+    count = f"{len(hits)} job{'s' * (len(hits) > 1)}"
+    call.confirm(await _report(tx, f"*Nothing has changed yet.* This would hit {count}:\n{change}", hits, done=False))
+    return await _report(tx, f"{change}\nThis hit {count}.", hits, done=True)
+
+
+async def _report(tx: Tx, title: str, hits: list[Hit], *, done: bool) -> Card:
+    await jobs.load_contacts(tx, [hit.booking for hit in hits])
+    blocks = [section(title)]
+    for outcome, headings in OUTCOMES.items():
+        group = [hit.booking for hit in hits if _outcome(hit) == outcome]
+        lines = [f"*{headings[done]}* · {len(group)}"] if group else []
+        for booking in group[:MOST_LISTED]:
+            to = f" → {escape(tx.setup.mechanic_name(booking.plan.mechanic))}" if outcome == "reassigned" else ""
+            lines.append(f"{await jobs.line(tx, booking)} · {booking.id}{to}")
+        if len(group) > MOST_LISTED:
+            lines.append(f"And {len(group) - MOST_LISTED} more.")
+        blocks += [section("\n".join(lines[at : at + LINES_PER_BLOCK])) for at in range(0, len(lines), LINES_PER_BLOCK)]
+    if any(hit.outcome == "displaced" for hit in hits):
+        blocks.append(context("Every job that needs a new time stays in `/desk waiting` until it has one."))
+    return Card(title, blocks)
+
+
+def _outcome(hit: Hit) -> str:
+    return "phone" if hit.outcome == "displaced" and customers.is_walk_in(hit.booking.customer) else hit.outcome
+
+
+def _mechanic(tx: Tx, call: Call) -> tuple[str, str, str]:
+    id, rest = arguments.leading(call.text, partial(arguments.mechanic, tx.setup))
+    return id, escape(tx.setup.mechanic_name(id)), rest
+
+
+def _hours_line(tx: Tx) -> str:
+    return f"Hours: {hours.say_hours(tx.setup)} ({tx.setup.time_zone})."
+
+
+def _weekly_hours(text: str) -> dict[int, list[Span]]:
+    """Reads `Mon-Fri 9am-5:30pm, Sat 10-2; Sun closed`: days, then their hours, as often as it takes."""
+    day = r"(?:mon|tue|wed|thu|fri|sat|sun|week|daily|every)"
+    changed: dict[int, list[Span]] = {}
+    for part in re.split(rf"(?:(?<=[\d.])|(?<=[ap]m)|(?<=closed)|(?<=noon))[,; ]+(?:and )?(?={day})", typed.tidy(text)):
+        if not (match := re.fullmatch(r"(\D+?):? ((?:from )?(?:\d|noon|closed|off).*?)[;,]?", part)):
+            raise Refusal(f"{typed.quoted(part)} needs both days and hours, like Mon-Fri 9am-5:30pm or Sun closed.")
+        changed |= dict.fromkeys(typed.parse_weekdays(match[1]), typed.parse_spans(match[2]))
+    return changed

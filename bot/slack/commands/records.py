@@ -1,0 +1,79 @@
+"""The subcommands that hand records out, and the one that erases them."""
+
+from datetime import date, timedelta
+
+from bot import forget
+from bot.slack.blocks import Card
+from bot.slack.cards.wording import when, who
+from bot.slack.commands import arguments
+from bot.slack.commands.call import Call
+from bot.slack.place import Place
+from bot.slack.reports import SendReport
+from bot.slack.transfers import SendExport
+from bot.tasks import Hopeless, TryLater
+from shop import customers, hours, typed
+from shop.errors import Refusal
+from shop.storage.tx import Tx
+
+EXPORTS = ("services", "bookings", "refunds", "audit")
+LONGEST_REPORT_DAYS = 366
+
+
+async def export(tx: Tx, call: Call) -> Card:
+    wanted = typed.tidy(call.text)
+    what = next((each for each in EXPORTS if each in (wanted, f"{wanted}s")), None)
+    if not what:
+        raise Refusal(f"There is no export {typed.quoted(call.text)}. There are: {', '.join(EXPORTS)}.")
+    SendExport(to=Place(user=call.user), what=what).queue(tx)
+    tx.audit(call.user, "export.sent", what)
+    return Card(f"The {what} file is on its way to your DM with me.")
+
+
+async def report(tx: Tx, call: Call) -> Card:
+    first, last = _period(typed.tidy(call.text).removeprefix("this ") or "week", tx.local.date())
+    if (last - first).days >= LONGEST_REPORT_DAYS:
+        raise Refusal(f"A report covers up to {LONGEST_REPORT_DAYS} days.")
+    SendReport(to=Place(user=call.user), first=first, last=last).queue(tx)
+    days = f"{hours.say_day(first)} to {hours.say_day(last)} {last.year}"
+    return Card(f"The report for {days} is on its way to your DM with me.")
+
+
+async def forget_customer(tx: Tx, call: Call) -> Card:
+    customer = await arguments.customer(tx, call.text)
+    name = await who(tx, customer)
+    erased = await forget.forget(tx, customer, await _email(call, customer), call.user)
+    lines = [
+        f"*Forget {name}?* This cannot be undone.",
+        "It erases their conversations, bikes and contact details, and the text on their bookings and refunds. "
+        "The amounts stay.",
+    ]
+    if erased.cancelled:
+        lines.append("It cancels " + "; ".join(f"{each.id}, {when(each.plan)}" for each in erased.cancelled) + ".")
+    if erased.orders:
+        lines.append(f"Orders that will no longer be theirs: {len(erased.orders)}.")
+    if owed := [refund.shown for refund in erased.refunds if refund.status == "approved"]:
+        lines.append(f"They are still owed {' and '.join(owed)}, which stays in `/desk unpaid`.")
+    call.confirm(Card("\n".join(lines)))
+    return Card(f"Forgotten: {name}. Messages in Slack itself, and earlier backups and exports, are not changed.")
+
+
+async def _email(call: Call, customer: str) -> str:
+    try:
+        return "" if customers.is_walk_in(customer) else (await call.desk.slack.contact(customer)).email
+    except Hopeless:
+        return ""
+    except TryLater:
+        raise Refusal("Slack did not give me their e-mail address, by which I find their orders. Try again.") from None
+
+
+def _period(words: str, today: date) -> tuple[date, date]:
+    match words.split():
+        case ["week"] | ["last", "week"]:
+            monday = today - timedelta(days=today.weekday() + 7 * words.startswith("last"))
+            return monday, monday + timedelta(days=6)
+        case ["month"]:
+            first = today.replace(day=1)
+            return first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+        case ["last", "month"]:
+            return _period("month", today.replace(day=1) - timedelta(days=1))
+    return arguments.nearby_days(words, today, ahead=0)

@@ -1,0 +1,194 @@
+"""Staff book walk-ins and see jobs through the workshop."""
+
+from datetime import date, datetime
+from typing import cast
+
+from bot.slack import blocks
+from bot.slack.blocks import Block, Card, Modal, field, text_input
+from bot.slack.cards.jobs import line
+from bot.slack.cards.wording import price, status, who
+from bot.slack.commands import arguments
+from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
+from bot.slack.text import escape, one_line
+from shop import bookings, catalog, customers, hours, jobs, money, typed
+from shop.bookings import Booking, Status
+from shop.catalog import Line
+from shop.errors import Refusal
+from shop.files.limits import NAME_LENGTH
+from shop.setup import Setup
+from shop.storage.tx import Tx
+
+MOST_OPTIONS = 100
+WHEN_FIELDS = (
+    field("day", "Day", {"type": "datepicker"}, optional=True),
+    field("time", "Time", {"type": "timepicker"}, optional=True, hint="Leave it blank for the first free time."),
+)
+
+
+def walk_in_form(setup: Setup, name: str = "") -> Modal:
+    if not setup.services:
+        raise Refusal("The shop has no services yet. An admin can add them with /desk service add.")
+    fields = [
+        field("name", "Name", text_input(NAME_LENGTH, name[:NAME_LENGTH])),
+        field("phone", "Phone", text_input(30), optional=True),
+        _services_field(setup, optional=False),
+        field("bike", "Bike", text_input(NAME_LENGTH), optional=True),
+        *WHEN_FIELDS,
+    ]
+    return Modal("walk_in", "Book a walk-in", "Book", fields)
+
+
+@on_press("walk_in", "staff")
+async def ask_for_walk_in(tx: Tx, press: Press) -> Modal:
+    return walk_in_form(tx.setup)
+
+
+@on_submit("walk_in", "staff")
+async def book_walk_in(tx: Tx, form: Form) -> Card:
+    name, phone, bike = (one_line(form.values[each]) for each in ("name", "phone", "bike"))
+    if not name:
+        raise FieldError("name", "Give the customer’s name.")
+    with beside("services"):
+        ids = _chosen_services(tx.setup, form)
+        minutes = catalog.quote(tx.setup, ids, "").minutes
+    with beside(_when_field(form)):
+        booking = await jobs.book_walk_in(tx, name, phone, ids, await _start(tx, form, minutes), bike, form.user)
+    return Card(f"✅ Booked {booking.id}: {await _placed(tx, booking)} · {price(tx.setup, booking.plan.quote)}")
+
+
+@on_press("advance", "staff")
+async def advance(tx: Tx, press: Press) -> Card | None:
+    id, _, state = press.value.partition(" ")
+    booking = await jobs.for_staff(tx, id, press.user)
+    await jobs.advance(tx, booking, cast(Status, state), press.user)
+    told = await _who_tells(tx, booking) if state in ("ready", "waiting_for_parts") else ""
+    if press.surface == "message" and not (told and customers.is_walk_in(booking.customer)):
+        return None
+    return Card(f"{id} · {status(booking)}.{told}")
+
+
+@on_press("cancel_job", "staff")
+async def cancel(tx: Tx, press: Press) -> Card:
+    booking = await jobs.for_staff(tx, press.value, press.user)
+    await bookings.cancel(tx, booking, press.user)
+    return Card(f"{booking.id} is cancelled.{await _who_tells(tx, booking)}")
+
+
+@on_press("move_job", "staff")
+async def ask_for_time(tx: Tx, press: Press) -> Modal:
+    booking = await jobs.for_staff(tx, press.value, press.user)
+    warning = "\nMoving it drops the estimate or change that is not agreed yet." if booking.change else ""
+    fields = [blocks.section(await line(tx, booking) + warning), *WHEN_FIELDS]
+    return Modal("move_job", f"Move {booking.id}", "Move", fields, booking.id)
+
+
+@on_submit("move_job", "staff")
+async def move(tx: Tx, form: Form) -> Card:
+    booking = await jobs.for_staff(tx, form.subject, form.user)
+    with beside(_when_field(form)):
+        await jobs.move(tx, booking, await _start(tx, form, booking.plan.quote.minutes, booking), form.user)
+    return Card(f"Moved {booking.id}: {await _placed(tx, booking)}.{await _who_tells(tx, booking)}")
+
+
+@on_press("note", "staff")
+async def ask_for_note(tx: Tx, press: Press) -> Modal:
+    hint = "Only staff see this. It never reaches the customer or the model."
+    fields = [field("note", "Note", text_input(1000, multiline=True), hint=hint)]
+    return Modal("note", f"Note on {press.value}", "Save", fields, press.value)
+
+
+@on_submit("note", "staff")
+async def add_note(tx: Tx, form: Form) -> Card:
+    jobs.add_note(tx, await jobs.for_staff(tx, form.subject, form.user), form.values["note"], form.user)
+    return Card("Noted.")
+
+
+@on_press("estimate", "staff")
+async def ask_for_estimate(tx: Tx, press: Press) -> Modal:
+    booking = await jobs.for_staff(tx, press.value, press.user)
+    quote = booking.plan.quote
+    walk_in = customers.is_walk_in(booking.customer)
+    lines = [
+        f"So far: {escape(quote.work)}, {price(tx.setup, quote)}.",
+        "Ask the customer first: saving this counts as their yes." if walk_in else "The customer accepts or declines.",
+        "This replaces the estimate or change that is not agreed yet." if booking.change else "",
+    ]
+    hint = "Blank takes the services’ own times. 0 leaves the calendar as it is."
+    fields = [
+        blocks.section("\n".join(filter(None, lines))),
+        *([_services_field(tx.setup, optional=True)] if tx.setup.services else []),
+        field("work", "Other work", text_input(NAME_LENGTH), optional=True),
+        field("labour", "Price of the other work", text_input(20), optional=True),
+        field("parts", "Price of parts", text_input(20), optional=True),
+        field("minutes", "Extra time in all", text_input(20), optional=True, hint=hint),
+    ]
+    return Modal("estimate", "Add work or parts", "Save" if walk_in else "Send", fields, booking.id)
+
+
+@on_submit("estimate", "staff")
+async def revise_estimate(tx: Tx, form: Form) -> Card:
+    booking = await jobs.for_staff(tx, form.subject, form.user)
+    extra = _extra_work(tx.setup, form)
+    with beside("parts"):
+        parts = money.parse_amount(form.values["parts"] or "0", tx.setup.currency)
+    with beside("minutes" if any(each.minutes for each in extra) else "work"):
+        await jobs.revise_estimate(tx, booking, extra, parts, form.user)
+    total = price(tx.setup, booking.proposed.quote)
+    return Card(f"Sent the customer an estimate of {total}." if booking.estimate else f"{booking.id} is now {total}.")
+
+
+def _extra_work(setup: Setup, form: Form) -> list[Line]:
+    work, labour, time = one_line(form.values["work"]), form.values["labour"], form.values["minutes"]
+    with beside("services"):
+        extra = [catalog.line_for(catalog.service(setup, id)) for id in _chosen_services(setup, form)]
+    if bool(work) != bool(labour):
+        raise FieldError("labour" if work else "work", "Other work needs both a name and a price.")
+    if work:
+        with beside("labour"):
+            extra.append(Line(service="", name=work, price=money.parse_amount(labour, setup.currency), minutes=0))
+    with beside("minutes"):
+        minutes = arguments.minutes(time) if time else None
+    if minutes and not extra:
+        raise FieldError("minutes", "Extra time needs a service or other work to go with it.")
+    if extra and minutes is not None:
+        for each in extra:
+            each.minutes = 0
+        extra[-1].minutes = minutes
+    return extra
+
+
+def _services_field(setup: Setup, *, optional: bool) -> Block:
+    if len(setup.services) > MOST_OPTIONS:
+        hint = "Names or ids, with commas between them. /desk services WORD looks them up."
+        return field("services", "Services", text_input(1000), optional=optional, hint=hint)
+    options = [
+        blocks.option(f"{each.name[:55]} · {setup.show(each.price)}", each.id) for each in setup.services.values()
+    ]
+    return field("services", "Services", {"type": "multi_static_select", "options": options}, optional=optional)
+
+
+def _chosen_services(setup: Setup, form: Form) -> list[str]:
+    chosen = form.values.get("services") or []
+    return [each.id for each in arguments.services(setup, chosen)] if isinstance(chosen, str) else chosen
+
+
+def _when_field(form: Form) -> str:
+    return "day" if form.values["day"] and not form.values["time"] else "time"
+
+
+async def _start(tx: Tx, form: Form, minutes: int, moving: Booking | None = None) -> datetime:
+    day = date.fromisoformat(form.values["day"]) if form.values["day"] else None
+    if not form.values["time"]:
+        return await jobs.first_free(tx, minutes, day, ignoring=moving.id if moving else "")
+    usual = moving.plan.start if moving else tx.local
+    return hours.at(day or usual.date(), typed.parse_clock(form.values["time"]))
+
+
+async def _placed(tx: Tx, booking: Booking) -> str:
+    return f"{await line(tx, booking)} · with {escape(tx.setup.mechanic_name(booking.plan.mechanic))}"
+
+
+async def _who_tells(tx: Tx, booking: Booking) -> str:
+    if customers.is_walk_in(booking.customer):
+        return f" 📞 Please tell {await who(tx, booking.customer)}."
+    return " The customer has been told."

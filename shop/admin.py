@@ -1,0 +1,136 @@
+"""The owner's changes to the catalog, the team and the shop's facts, each within bounds and audited."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from shop.errors import Refusal
+from shop.files.limits import NAME_LENGTH, SERVICE_MINUTES
+from shop.setup import STANDARD_TIER, Service, Tier
+from shop.storage import keys
+from shop.storage.tx import Tx
+from shop.typed import quoted, slug
+
+MOST_SERVICES = 10_000
+MOST_PEOPLE = 100
+MOST_CHANNELS = 50
+MOST_TIERS = 20
+# Facts and playbooks are sent to the model with every message.
+MOST_FACTS = 30
+LONGEST_FACT = 500
+
+Group = Literal["admins", "staff"]
+GROUPS: tuple[Group, ...] = ("admins", "staff")
+
+
+def change(tx: Tx, setting: str, value: object, shown: str, by: str) -> None:
+    setattr(tx.edit_setup(), setting, value)
+    tx.audit(by, "setup.changed", setting, shown)
+
+
+def checked_text(text: str, what: str, most: int = NAME_LENGTH) -> str:
+    if len(text) > most:
+        raise Refusal(f"{what} can have up to {most} characters, and this has {len(text)}.")
+    return text
+
+
+def id_for(name: str) -> str:
+    if id := slug(checked_text(name, "A name")):
+        return id
+    raise Refusal(f"{quoted(name)} needs a letter or a digit to be a name.")
+
+
+def check_room(known: Collection[object], most: int, what: str) -> None:
+    if len(known) >= most:
+        raise Refusal(f"The desk keeps up to {most:,} {what}. Remove one first.")
+
+
+async def set_currency(tx: Tx, code: str, by: str) -> None:
+    """Stored amounts carry no currency, so it can change only while there are none."""
+    if code == tx.setup.currency:
+        return
+    if tx.setup.services or await tx.items(keys.BOOKINGS, 0, 0) or await tx.items(keys.REFUNDS, 0, 0):
+        raise Refusal("The currency can change only before the shop has services, bookings or refunds.")
+    change(tx, "currency", code, code, by)
+    tx.setup.booking_limit = tx.setup.refund_limit = 0
+
+
+def save_service(tx: Tx, service: Service, by: str) -> None:
+    if service.minutes > SERVICE_MINUTES:
+        raise Refusal(f"A service takes up to {SERVICE_MINUTES // 60} hours.")
+    if service.id not in tx.setup.services:
+        check_room(tx.setup.services, MOST_SERVICES, "services")
+    tx.edit_setup().services[service.id] = service
+    price = tx.setup.show(service.price) + " plus parts" * service.plus_parts
+    tx.audit(by, "service.saved", service.id, f"{price}, {service.minutes} min")
+
+
+def remove_service(tx: Tx, id: str, by: str) -> None:
+    del tx.edit_setup().services[id]
+    tx.audit(by, "service.removed", id)
+
+
+def members(tx: Tx, group: Group) -> list[str]:
+    return list(dict.fromkeys([*getattr(tx.founders, group), *getattr(tx.setup.team, group)]))
+
+
+def add_member(tx: Tx, group: Group, user: str, by: str) -> None:
+    if user not in members(tx, group):
+        check_room(members(tx, group), MOST_PEOPLE, group)
+        getattr(tx.edit_setup().team, group).append(user)
+        tx.audit(by, f"{group}.added", user)
+
+
+def remove_member(tx: Tx, group: Group, user: str, by: str) -> None:
+    if user in getattr(tx.founders, group):
+        raise Refusal(f"That person is named in FRONTDESK_{group.upper()}. Remove them there, and restart the desk.")
+    if group == "staff" and tx.is_admin(user):
+        raise Refusal("That person is an admin, and admins count as staff. Remove them as an admin first.")
+    if user not in members(tx, group):
+        raise Refusal(f"That person is not among the {group}.")
+    if group == "admins" and members(tx, group) == [user]:
+        raise Refusal("The last admin cannot be removed. Add another first.")
+    getattr(tx.edit_setup().team, group).remove(user)
+    tx.audit(by, f"{group}.removed", user)
+
+
+def add_channel(tx: Tx, channel: str, by: str) -> None:
+    if channel not in tx.setup.help_channels:
+        check_room(tx.setup.help_channels, MOST_CHANNELS, "help channels")
+        tx.edit_setup().help_channels.append(channel)
+        tx.audit(by, "channel.added", channel)
+
+
+def remove_channel(tx: Tx, channel: str, by: str) -> None:
+    if channel not in tx.setup.help_channels:
+        raise Refusal("That is not a help channel.")
+    tx.edit_setup().help_channels.remove(channel)
+    tx.audit(by, "channel.removed", channel)
+
+
+def save_tier(tx: Tx, id: str, tier: Tier, by: str) -> None:
+    if id not in tx.setup.tiers:
+        check_room(tx.setup.tiers, MOST_TIERS, "tiers")
+    tx.edit_setup().tiers[id] = tier
+    tx.audit(by, "tier.saved", id, f"{tier.discount_percent}% off")
+
+
+def remove_tier(tx: Tx, id: str, by: str) -> None:
+    if id == STANDARD_TIER or id not in tx.setup.tiers:
+        others = ", ".join(name for name in tx.setup.tiers if name != STANDARD_TIER) or "none"
+        raise Refusal(f"{quoted(id)} is not a tier that can be removed. Those that can: {others}.")
+    del tx.edit_setup().tiers[id]
+    tx.audit(by, "tier.removed", id)
+
+
+def save_fact(tx: Tx, id: str, text: str, by: str) -> None:
+    if id not in tx.setup.facts:
+        check_room(tx.setup.facts, MOST_FACTS, "facts")
+    tx.edit_setup().facts[id] = checked_text(text, "A fact", LONGEST_FACT)
+    tx.audit(by, "fact.saved", id, text)
+
+
+def remove_fact(tx: Tx, id: str, by: str) -> None:
+    if id not in tx.setup.facts:
+        raise Refusal(f"There is no fact {quoted(id)}. There are: {', '.join(tx.setup.facts) or 'none'}.")
+    del tx.edit_setup().facts[id]
+    tx.audit(by, "fact.removed", id)
