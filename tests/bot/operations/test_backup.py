@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import itertools
 import json
 
 import pytest
@@ -141,15 +140,12 @@ async def test_a_backup_is_of_one_instant_while_the_shop_keeps_changing(store, m
 
         await store.transact(work)
 
-    async def keep_moving():
-        for number in itertools.count(50):
-            await move(number)
-
     for number in range(50):
         await move(number)
-    moving = asyncio.create_task(keep_moving())
-    snapshot = {entry.key: entry.values for entry in (await backup.take(store.redis)).entries}
-    moving.cancel()
+    taking = asyncio.create_task(backup.take(store.redis))
+    while not taking.done():
+        await move(number := number + 1)
+    snapshot = {entry.key: entry.values for entry in taking.result().entries}
     moves = len(snapshot[keys.BOOKINGS])
     assert moves > 50
     assert snapshot[keys.BOOKINGS] == [str(number) for number in range(moves)]
