@@ -1,13 +1,13 @@
 """Taking a file's rows into the shop. An import adds and updates; it never removes, and can be repeated."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from datetime import date, time, timedelta
+from datetime import date
 from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from shop import disruption, hours, money, orders, refunds
+from shop import admin, disruption, hours, money, orders, refunds, rota
 from shop.audit import DESK
 from shop.errors import Refusal
 from shop.files import limits
@@ -25,8 +25,6 @@ Advance = Callable[[int], object]
 
 ORDERS_PER_BATCH = 100
 MOST_EXAMPLES = 3
-# The catalog is one record, which every process keeps in memory.
-MOST_SERVICES = 5_000
 
 REPEAT = "Part of the file may have been imported. It is safe to import it again."
 OUTCOMES = {
@@ -81,6 +79,11 @@ def reading_for(tx: Tx, name: str) -> Reading:
     return Reading(name=name, currency=tx.setup.currency, time_zone=tx.setup.time_zone, today=tx.local.date())
 
 
+def check_still_true(tx: Tx, reading: Reading) -> None:
+    if (reading.currency, reading.time_zone) != (tx.setup.currency, tx.setup.time_zone):
+        raise Refusal("The shop’s currency or time zone has changed since the file was read. Import it again.")
+
+
 async def preview(store: Store, contents: Contents, advance: Advance = lambda rows: None) -> Summary:
     """The import itself, left uncommitted, so it finds and refuses just what the import would."""
 
@@ -120,13 +123,14 @@ async def _in_batches(
 
 
 async def _setup(tx: Tx, contents: Contents, by: str) -> Summary:
+    check_still_true(tx, contents.reading)
     summary = _services(tx, contents, by) if contents.kind == "services" else await _closures(tx, contents, by)
     tx.audit(by, f"import.{contents.kind}", contents.reading.name, summary.counts)
     return summary
 
 
 def _services(tx: Tx, contents: Contents, by: str) -> Summary:
-    _check_catalog_size(contents.count)
+    _check_limit(contents.count, admin.MOST_SERVICES, "services")
     rows: list[ServiceRow] = list(contents.rows)
     known, summary, describe = tx.setup.services, Summary(), partial(_describe_service, tx.setup)
     listed = {row.id for row in rows}
@@ -137,19 +141,15 @@ def _services(tx: Tx, contents: Contents, by: str) -> Summary:
         stated = {field: value for field, value in row._asdict().items() if value is not None}
         after = before.model_copy(update=stated | {"id": before.id}) if before else Service(**stated)
         if summary.tally(before, after, describe):
-            tx.edit_setup().services[after.id] = after
-            if before and before.price != after.price:
-                prices = f"{tx.setup.show(before.price)} → {tx.setup.show(after.price)}"
-                tx.audit(by, "service.repriced", after.id, prices)
-    _check_catalog_size(len(tx.setup.services))
+            admin.save_service(tx, after, by)
     if kept := len(known) - summary.changed - summary.unchanged:
         summary.note = f"Services that are not in the file stay as they are ({kept:,})."
     return summary
 
 
-def _check_catalog_size(services: int) -> None:
-    if services > MOST_SERVICES:
-        raise Refusal(f"That makes {services:,} services, and the limit is {MOST_SERVICES:,}.")
+def _check_limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise Refusal(f"That makes {count:,} {what}, and the limit is {most:,}.")
 
 
 async def _closures(tx: Tx, contents: Contents, by: str) -> Summary:
@@ -161,6 +161,7 @@ async def _closures(tx: Tx, contents: Contents, by: str) -> Summary:
         before, closures[span] = closures.get(span), Absence(start=span[0], end=span[1], reason=reason)
         summary.tally(before, closures[span], _describe_closure)
     if summary.new or summary.changed:
+        _check_limit(len(closures), limits.CLOSURES, "closures")
         tx.edit_setup().closures = [closures[span] for span in sorted(closures)]
         for hit in await disruption.rehome(tx, by):
             booking, plan = hit.booking, hit.booking.plan
@@ -214,13 +215,7 @@ def _describe_service(setup: Setup, service: Service) -> dict[str, str]:
 
 
 def _describe_closure(closure: Absence) -> dict[str, str]:
-    start, end = closure.start, closure.end
-    if start.time() == end.time() == time():
-        edges = [f"{hours.say_day(day)} {day.year}" for day in (start, end - timedelta(days=1))]
-    else:
-        until = f"{end:%H:%M}" if end.date() == start.date() else hours.say_when(end)
-        edges = [f"{hours.say_day(start)} {start.year}, {start:%H:%M}", until]
-    return {"time": " to ".join(dict.fromkeys(edges)), "reason": closure.reason}
+    return {"time": rota.say_absence(closure), "reason": closure.reason}
 
 
 def _describe_order(order: Order) -> dict[str, str]:

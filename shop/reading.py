@@ -9,19 +9,16 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, TypeAdapter
 
 from shop.errors import Refusal
-from shop.files.rows import ClosureRow, OrderRow, ServiceRow
+from shop.files import limits
+from shop.files.rows import ClosureRow, Kind, OrderRow, ServiceRow
 
 T = TypeVar("T")
-Kind = Literal["services", "orders", "closures"]
-
-CLOSURE_DAYS = 730
-READING_SECONDS = 120
 
 _ROW_TYPES: dict[Kind, type[Any]] = {"services": ServiceRow, "orders": OrderRow, "closures": ClosureRow}
 _ROWS_PER_LINE = 100
@@ -37,7 +34,7 @@ class Reading(BaseModel):
 
     @property
     def last_day(self) -> date:
-        return self.today + timedelta(days=CLOSURE_DAYS)
+        return self.today + timedelta(days=limits.CLOSURE_DAYS)
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ def read(reading: Reading, data: bytes, kind: Kind) -> Contents:
 async def read_in_child(reading: Reading, file: Path) -> Contents:
     """Reads a file of unknown kind. The rows stay on disk beside it, so its folder must outlive them."""
     child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", __name__, reading.model_dump_json(), file, str(READING_SECONDS)),
+        *(sys.executable, "-P", "-m", __name__, reading.model_dump_json(), file, str(limits.READING_SECONDS)),
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         # A traceback could quote the file.
@@ -84,7 +81,7 @@ async def read_in_child(reading: Reading, file: Path) -> Contents:
         if child.returncode is None:
             child.kill()
     if child.returncode == -signal.SIGALRM:
-        raise Refusal(f"Reading the file took longer than the limit of {READING_SECONDS} seconds. Split it.")
+        raise Refusal(f"Reading the file took longer than the limit of {limits.READING_SECONDS} seconds. Split it.")
     if child.returncode:
         raise Refusal("The file could not be read. Save it again, or split it if it is large.")
     found = _Found.model_validate_json(answer)

@@ -13,7 +13,8 @@ from bot.settings import Settings
 from shop import exports, imports
 from shop.errors import Refusal
 from shop.files import limits
-from shop.reading import Kind, read
+from shop.files.rows import Kind
+from shop.reading import read
 from shop.storage.store import Clock, system_clock
 
 # The audit trail's actor, since a terminal has no Slack user.
@@ -32,7 +33,7 @@ async def import_file(what: str, file: Path, clock: Clock = system_clock) -> Non
                 progress.update(step, description="Checking", total=contents.count)
                 await imports.preview(store, contents, partial(progress.advance, step))
             except Refusal as refusal:
-                raise Refusal(f"{reading.name}: {refusal}\nNothing was changed.") from None
+                raise Refusal(f"{reading.name}: {refusal} Nothing was changed.") from None
             progress.reset(step, description="Importing")
             summary = await imports.apply(store, contents, ACTOR, partial(progress.advance, step))
             progress.update(step, completed=contents.count)

@@ -67,8 +67,7 @@ def offer(tx: Tx, to: Place, file: str, name: str) -> None:
 @on_press("import_confirm", "admin")
 async def confirm(tx: Tx, press: Press) -> None:
     job = await _undecided(tx, press)
-    if (job.reading.currency, job.reading.time_zone) != (tx.setup.currency, tx.setup.time_zone):
-        raise Refusal("The shop’s currency or time zone has changed since this preview. Send the file again.")
+    imports.check_still_true(tx, job.reading)
     job.status = "importing"
     job.save(tx)
     AdvanceImport(id=job.id).queue(tx)

@@ -1,13 +1,10 @@
 """What a file holds, for when nobody said."""
 
-from typing import Literal
-
 from shop.files import limits
 from shop.files.layouts import ORDERS, SERVICES, SHOPIFY
+from shop.files.rows import Kind
 from shop.files.table import layout_of
 from shop.files.text import decode
-
-Kind = Literal["services", "orders", "closures"]
 
 
 def kind_of(filename: str, data: bytes) -> Kind:

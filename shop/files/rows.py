@@ -1,7 +1,9 @@
 """What the readers find in a file. Amounts are in minor units."""
 
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Kind = Literal["services", "orders", "closures"]
 
 
 class ServiceRow(NamedTuple):

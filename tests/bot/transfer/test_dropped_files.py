@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, STAFF
-from shop import reading
+from shop.files import limits
 from shop.setup import Team
 from tests.bot.transfer.kit import CLOSED_ON_FRIDAY, PRICES, audited, many_orders, order, order_file, setup
 
@@ -80,7 +80,7 @@ async def test_a_bad_file_is_refused_with_its_row_and_its_text_stays_text(drop):
 
 
 async def test_reading_has_a_time_limit(drop, monkeypatch):
-    monkeypatch.setattr(reading, "READING_SECONDS", 0.001)
+    monkeypatch.setattr(limits, "READING_SECONDS", 0.001)
     assert "longer than the limit" in (await drop("prices.csv", PRICES)).shown
 
 

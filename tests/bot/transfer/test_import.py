@@ -34,7 +34,10 @@ async def test_services_are_added_and_updated_and_the_rest_stay(store, frontdesk
     assert (len(services), services["flat-fix"].price, services["wash"].minutes) == (8, 2500, 15)
     assert services["flat-fix"].description == "Puncture: new tube, tire checked"
     assert await audited(store) == [("cli", "import.services", "1 new, 1 changed, 1 unchanged")]
-    assert await audited(store, "service.") == [("cli", "service.repriced", "$20.00 → $25.00")]
+    assert await audited(store, "service.") == [
+        ("cli", "service.saved", "$25.00, 20 min"),
+        ("cli", "service.saved", "$15.00, 15 min"),
+    ]
 
 
 async def test_a_price_list_without_ids_does_not_double_a_service(store, load):
@@ -46,7 +49,7 @@ async def test_a_price_list_without_ids_does_not_double_a_service(store, load):
     ("what", "text", "cause"),
     [
         ("services", PRICES + "oil,Oil,cheap,5", "Row 5: “cheap” is not an amount"),
-        ("services", "name,price,minutes\n" + "".join(f"S{n},1,5\n" for n in range(4994)), "the limit is 5,000"),
+        ("services", "name,price,minutes\n" + "".join(f"S{n},1,5\n" for n in range(10_001)), "the limit is 10,000"),
         ("orders", order_file(*many_orders(250), "X-1,nobody,10,paid"), "Row 252: The customer must be"),
         ("closures", CLOSED_ON_FRIDAY[:-20], "cut off"),
         ("orders", None, "Cannot read file: No such file"),
