@@ -13,7 +13,7 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
-from bot import database, metrics, timers, tools  # noqa: F401
+from bot import database, metrics, morning, timers, tools  # noqa: F401
 from bot.agent.prompt import read_instructions
 from bot.desk import Desk, Trace
 from bot.settings import Settings, reveal
@@ -47,6 +47,7 @@ async def running(
         provider = open_provider(settings)
         if provider:
             stack.push_async_callback(provider.close)
+        await store.transact(morning.schedule)
         tools.specs()
         desk = Desk(settings, store, slack, provider, instructions, trace)
         worker = await stack.enter_async_context(Worker(desk))

@@ -30,7 +30,8 @@ class Task(BaseModel):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        Task.kinds[cls.__name__] = cls
+        if Task.kinds.setdefault(cls.__name__, cls) is not cls:
+            raise TypeError(f"Two tasks are named {cls.__name__}")
 
     @staticmethod
     def read(entry: str) -> "Task":

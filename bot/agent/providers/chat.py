@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.agent.model import Message, PromptRefused, Reply, ToolSpec
 from bot.agent.providers.failures import failure
-from bot.agent.providers.replies import reply_from, tokens_in
+from bot.agent.providers.replies import MOST_OUTPUT_TOKENS, reply_from, tokens_in
 from bot.agent.providers.responses import REPLAY
 
 
@@ -13,7 +13,7 @@ class Chat:
     path = "/chat/completions"
 
     def __init__(self, **settings: object) -> None:
-        self._settings = settings
+        self._settings = {"max_completion_tokens": MOST_OUTPUT_TOKENS, **settings}
 
     def request(self, messages: Sequence[Message]) -> dict[str, Any]:
         return {**self._settings, "messages": [_without_replay(message) for message in messages]}

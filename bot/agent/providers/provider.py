@@ -65,9 +65,7 @@ class Provider:
         """What the model finds in `text`, or None if its answer does not fit `schema`; and tokens used."""
         strict = _strict_schema(schema)
         if not OPENAI_MODEL.match(self._model):  # Other models' servers may ignore the format asked for.
-            instructions += (
-                f"\nAnswer only with JSON that fits this schema: {to_json(strict['schema']).decode()}"
-            )
+            instructions += f"\nAnswer only with JSON that fits this schema: {to_json(strict['schema']).decode()}"
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         reply = await self._ask(lambda api: self._encode(api.request(messages) | api.output_format(strict)))
         answer = reply.text.strip()

@@ -10,6 +10,9 @@ from bot.agent.model import Call, Message, Reply
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
+# Bounds what a runaway reply costs. Reasoning counts too, so it is far more than any answer needs.
+MOST_OUTPUT_TOKENS = 4096
+
 
 def reply_from(received: Message, *, cut_off: bool, tokens: int) -> Reply:
     """Fields that are not ours to read stay as they came: some providers refuse a history without them."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.agent.model import Message, PromptRefused, Reply, ToolSpec
 from bot.agent.providers.failures import failure
-from bot.agent.providers.replies import reply_from, text_of, tokens_in
+from bot.agent.providers.replies import MOST_OUTPUT_TOKENS, reply_from, text_of, tokens_in
 
 Item = dict[str, Any]
 
@@ -22,7 +22,12 @@ class Responses:
 
     def request(self, messages: Sequence[Message]) -> dict[str, Any]:
         items = [item for message in messages for item in self._replayed(message) or _items(message)]
-        return {"store": False, "include": ["reasoning.encrypted_content"], "input": items}
+        return {
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+            "max_output_tokens": MOST_OUTPUT_TOKENS,
+            "input": items,
+        }
 
     def tool(self, spec: ToolSpec) -> ToolSpec:
         # Unlike Chat, this API is strict unless told otherwise, which makes optional arguments required.
