@@ -193,7 +193,7 @@ async def test_only_openai_learns_who_asks_and_only_as_a_hash(model, connect, mo
     await ask(connect("never-heard-of", base_url=None))
 
     elsewhere, known, unknown = model.requests
-    assert elsewhere.body.keys() == {"model", "messages", "tools"}
+    assert elsewhere.body.keys() == {"model", "messages", "tools", "max_completion_tokens"}
     assert known.body["safety_identifier"] == unknown.body["safety_identifier"]
     assert CUSTOMER not in json.dumps(known.body)
     assert unknown.path == RESPONSES
