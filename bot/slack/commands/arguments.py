@@ -78,7 +78,7 @@ async def customer(tx: Tx, text: str) -> str:
         if customers.is_walk_in(id) and not await tx.get(customers.Contact, id):
             raise Refusal(f"There is no customer {id}.")
         return id
-    match await customers.find(tx, unquoted(text)):
+    match await customers.find(tx, unquoted(text).removeprefix("@")):
         case []:
             raise Refusal(f"No customer matches {quoted(text)}. Mention them, or look them up with /desk find.")
         case [only]:

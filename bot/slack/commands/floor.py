@@ -19,12 +19,12 @@ async def day(tx: Tx, call: Call) -> Screen:
 
 
 async def find(tx: Tx, call: Call) -> Screen:
-    query = arguments.unquoted(call.text)[: arguments.LONGEST_QUERY]
+    query = arguments.unquoted(call.text).removeprefix("@")[: arguments.LONGEST_QUERY]
     if match := re.fullmatch(rf"#?(?:{bookings.LETTER}([-–]| ?))?(\w{{5}})", query.upper()):
         id = f"{bookings.LETTER}-{match[2]}"
         if match[1] == "-" or await tx.get(bookings.Booking, id, guard=False):
             return Screen(name="job", about=id)
-    if customer := arguments.customer_id(query):
+    if customer := arguments.customer_id(call.text):
         return Screen(name="customer", about=customer)
     if len(found := await customers.find(tx, query)) == 1:
         return Screen(name="customer", about=found[0].id)

@@ -1,0 +1,51 @@
+"""Forgetting a customer leaves the amounts, and none of their words."""
+
+from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER
+from shop import orders
+from shop.storage import keys
+from tests.support.model_server import call
+from tests.support.rig import FRIDAY_9
+
+
+async def test_nothing_personal_is_left_in_redis_and_the_amounts_are(counter, desk):
+    async def own_by_email(tx):
+        orders.set_owner(tx, await tx.need(orders.Order, "A1002"), "maya@example.com")
+        tx.do("RPUSH", keys.set_aside(f"in:{CUSTOMER}/"), "secret entry")
+
+    await desk.do(own_by_email)
+    await desk.say("My secret bike", call("remember_bike", label="secret", make="Trek", model="FX"), "Noted.")
+    await desk.say("Book", call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, bike_label="secret"))
+    await desk.say("Refund", call("refund_order", order_id="A-1001", amount=20, reason="secret reason"))
+    await desk.say("Refund", call("refund_order", order_id="A-1002", amount=90, reason="secret reason"))
+    await desk.say("secret: I was charged twice", "Sorry.", channel=HELP_CHANNEL)
+    await desk.say("Another customer’s words", "Hello.", user=OTHER_CUSTOMER)
+    await counter.fill(await counter.run(f"find {(await desk.bookings())[0].id}"), "Add a note…", note="secret note")
+
+    before, preview = await counter.stored(), await counter.run(f"forget <@{CUSTOMER}>")
+    assert all(fact in preview.shown for fact in ("It cancels B-", "still owed $20.00"))
+    assert await counter.stored() == before
+    rewrites = (await desk.store.redis.info())["aof_rewrites"]
+    assert "Forgotten" in (await counter.press(preview, "Confirm")).shown
+
+    left = str(await counter.stored()).lower()
+    assert [word for word in ("secret", "maya", "trek") if word in left] == []
+    assert "another customer" in left
+    assert not any("secret" in card.shown for card in desk.staff_cards())
+    assert await desk.statuses() == ["cancelled", "approved", "cancelled"]
+    assert [refund.amount for refund in await desk.refunds()] == [2000, 9000]
+    assert (await (await desk.store.begin()).need(orders.Order, "A1002")).linked
+    assert (await desk.store.redis.info())["aof_rewrites"] > rewrites
+    assert (await desk.say("Hello again", "Hello."))[0].shown == "Hello."
+
+
+async def test_a_walk_in_is_found_by_name_and_forgotten_once_their_bike_has_left(counter, desk):
+    await counter.walk_in("Wanda Other", "555 0199")
+    booking = await counter.walk_in(bike="Red Brompton")
+    assert "Several customers" in await counter.says("forget wanda")
+    card = await counter.press(await counter.run(f"find {booking.id}"), "Ready")
+    assert "still in the workshop" in await counter.says("forget Wanda Walker")
+    await counter.press(card, "Collected")
+    await counter.press(await counter.run("forget Wanda Walker"), "Confirm", ADMIN)
+    left = str(await counter.stored()).lower()
+    assert [word for word in ("walker", "5550100", "brompton", "other") if word in left] == ["other"]
+    assert "$65.00" in await counter.says(f"find {booking.id}")
