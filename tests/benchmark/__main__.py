@@ -19,7 +19,7 @@ def read_options():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmark", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--quick", action="store_true", help="small sizes, which prove no target")
-    parser.add_argument("--only", default="", metavar="TEXT", help="peers, width: only the rows with this in the name")
+    parser.add_argument("--only", default="", metavar="TEXT", help="peers: ours, and contenders with this in the name")
     parser.add_argument("--scale", type=float, default=1, metavar="FACTOR", help="width: multiplies the large shop")
     parser.add_argument("--profile", type=Path, metavar="FILE", help="peers: write a cProfile of our process instead")
     options = parser.parse_args()

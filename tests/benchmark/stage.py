@@ -18,6 +18,7 @@ import aiohttp
 from bot import database, throwaway
 from bot.private_redis import PrivateRedis
 from bot.sandbox import ADMIN, OTHER_STAFF, STAFF, STAFF_CHANNEL, Sandbox
+from bot.slack.cards.wording import tool_button
 from shop.setup import Team
 from shop.storage import keys
 from shop.storage.store import Store
@@ -25,7 +26,7 @@ from tests.benchmark.model import Model
 
 ROOT = Path(__file__).parents[2]
 FRONTDESK = str(Path(sys.executable).with_name("frontdesk"))
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 MENTIONED_CUSTOMER = re.compile(r"<@(U0CUSTOMER\w*)")
 
 
@@ -36,6 +37,8 @@ class Wrong(Exception):
 class Slack(Sandbox):
     """Hands each post to whoever waits for it, so that nobody polls."""
 
+    changed_at = 0.0
+
     def __init__(self):
         # A late ack is measured, not retried.
         super().__init__(ack_timeout=PATIENCE_SECONDS)
@@ -45,6 +48,14 @@ class Slack(Sandbox):
     def new_customer(self):
         self.add_user(user := f"U0CUSTOMER{next(self._numbers)}")
         return user
+
+    def changed(self):
+        self.changed_at = time.perf_counter()
+        super().changed()
+
+    async def press_tool(self, user, message, tool, **arguments):
+        """Presses a button for any tool, as if it were on that message."""
+        await self.use(user, message, {"block_id": tool}, tool_button(tool, user, tool, **arguments))
 
     def save(self, message):
         is_new = not self.message(message.channel, message.ts)
@@ -67,7 +78,7 @@ class Slack(Sandbox):
 
 @dataclass
 class Usage:
-    """Seconds: on the clock, and of each party's CPU."""
+    """Seconds: on the clock until Slack heard the last of it, and of each party's CPU."""
 
     wall: float
     desks: list
@@ -80,8 +91,7 @@ class Usage:
 
 
 class Stage:
-    def __init__(self, stock=throwaway.stock):
-        self.stock = stock
+    def __init__(self):
         self.desks = []
 
     async def __aenter__(self):
@@ -91,15 +101,14 @@ class Stage:
             self.redis = await stack.enter_async_context(database.connect(self.redis_url))
             self.redis_pid = (await self.redis.info("server"))["process_id"]
             self.store = Store(self.redis, founders=Team(admins=[ADMIN], staff=[STAFF, OTHER_STAFF]))
-            if self.stock:
-                await self.store.transact(self.stock)
+            await self.store.transact(throwaway.stock)
             self.slack = await stack.enter_async_context(Slack())
             self.model = await stack.enter_async_context(Model())
             self._stack = stack.pop_all()
         return self
 
-    async def __aexit__(self, kind, *_):
-        await self._stack.aclose()
+    async def __aexit__(self, *failure):
+        await self._stack.__aexit__(*failure)
         if faults := [*self.model.faults, *self.slack.refusal_details]:
             raise Wrong(f"The model or Slack refused {len(faults)} requests, such as: {faults[0]}")
 
@@ -152,9 +161,10 @@ class Stage:
         pids = [os.getpid(), self.redis_pid, *(desk.pid for desk in self.desks)]
         before, started = [cpu_seconds(pid) for pid in pids], time.perf_counter()
         await work
+        ended = time.perf_counter()
         await self.settle()
         harness, redis, *desks = (cpu_seconds(pid) - earlier for pid, earlier in zip(pids, before, strict=True))
-        return Usage(time.perf_counter() - started, desks, redis, harness)
+        return Usage(max(ended, self.slack.changed_at) - started, desks, redis, harness)
 
 
 def bare_env():
