@@ -10,7 +10,7 @@ from bot.slack.blocks import notice
 from bot.slack.outbox import Post, Redraw
 from bot.slack.place import Place
 from bot.tasks import Hopeless, Task, TryLater
-from shop import erasure
+from shop import admin, erasure
 from shop.errors import Refusal
 from shop.storage import keys
 from shop.storage.lanes import Lease
@@ -22,7 +22,9 @@ async def forget(tx: Tx, customer: str, email: str, by: str) -> erasure.Erased:
     for thread in {Place(user=customer).key, *await tx.members(keys.threads_of(customer))}:
         await _forget_thread(tx, thread, customer)
     tx.do("DEL", keys.threads_of(customer))
-    tx.do("DEL", keys.set_aside(f"whisper:{customer}"))
+    # A private answer that never reached a member of staff may name the customer too.
+    for user in (customer, *admin.members(tx, "staff"), *admin.members(tx, "admins")):
+        tx.do("DEL", keys.set_aside(f"whisper:{user}"))
     for card in [*(f"request:{each.id}" for each in erased.requests), *(f"payout:{r.id}" for r in erased.refunds)]:
         _forget_card(tx, card)
     RewriteLog(admin=by).queue(tx)

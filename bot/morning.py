@@ -25,20 +25,12 @@ class Morning(Record):
 
 async def schedule(tx: Tx) -> None:
     """Sets the timer from the hours. A list that fell due while the desk was down is posted if the shop is open."""
-    morning, now = await _state(tx), tx.local
-    owed = morning.due is not None and morning.due.date() <= now.date()
-    morning.due = None
-    for day in hours.days_from(now.date(), now.date() + timedelta(days=366)):
-        if (spans := hours.open_spans(tx.setup, day)) and day != morning.posted:
-            opens, closes = hours.at(day, spans[0][0]), hours.at(day, spans[-1][1])
-            if now <= opens or (owed and now < closes):
-                morning.due = opens
-                break
-    tx.put(morning)
-    if morning.due:
-        tx.wake(str(MorningDue()), morning.due)
-    else:
-        tx.unwake(str(MorningDue()))
+    morning = await _state(tx)
+    if due := _next_due(tx, morning):
+        tx.wake(str(MorningDue()), due)
+    if due != morning.due:
+        morning.due = due
+        tx.put(morning)
 
 
 class MorningDue(Task):
@@ -48,6 +40,7 @@ class MorningDue(Task):
         morning = await _state(tx)
         if morning.due and morning.due <= tx.local:
             morning.posted, morning.due = morning.due.date(), None
+            tx.put(morning)
             Post(about=f"day:{morning.posted}").queue(tx)
             await schedule(tx)
 
@@ -55,6 +48,17 @@ class MorningDue(Task):
 @live_card("day", Day)
 async def day_card(desk: Desk, tx: Tx, day: str) -> Card:
     return screens.lay_out(await board.day_list(tx, Viewer(desk, ""), day), Screen(name="day", about=day))
+
+
+def _next_due(tx: Tx, morning: Morning) -> datetime | None:
+    now = tx.local
+    owed = morning.due is not None and morning.due.date() <= now.date()
+    for day in hours.days_from(now.date(), now.date() + timedelta(days=366)):
+        if (spans := hours.open_spans(tx.setup, day)) and day != morning.posted:
+            opens, closes = hours.at(day, spans[0][0]), hours.at(day, spans[-1][1])
+            if now <= opens or (owed and now < closes):
+                return opens
+    return None
 
 
 async def _state(tx: Tx) -> Morning:

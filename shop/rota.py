@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 from rapidfuzz import process, utils
 
-from shop import admin, bookings, calendar, disruption, hours
+from shop import admin, bookings, disruption, hours
 from shop.bookings import Booking
 from shop.errors import Refusal
 from shop.files.limits import CLOSURES
@@ -69,7 +69,7 @@ def add_absence(tx: Tx, mechanic: str | None, absence: Absence, by: str) -> None
     admin.check_room(absences, *((MOST_ABSENCES, "absences for a mechanic") if mechanic else (CLOSURES, "closures")))
     absences.append(absence)
     absences.sort(key=lambda each: each.start)
-    tx.audit(by, "mechanic.away" if mechanic else "shop.closed", mechanic or "shop", _for_the_trail(absence))
+    tx.audit(by, "mechanic.away" if mechanic else "shop.closed", mechanic or "shop", say_absence(absence))
 
 
 def lift_absence(tx: Tx, mechanic: str | None, lifted: Absence, by: str) -> None:
@@ -83,7 +83,7 @@ def lift_absence(tx: Tx, mechanic: str | None, lifted: Absence, by: str) -> None
         rest = [(each.start, lifted.start), (lifted.end, each.end)]
         absences += [Absence(start=start, end=end, reason=each.reason) for start, end in rest if start < end]
     absences.sort(key=lambda each: each.start)
-    tx.audit(by, "mechanic.back" if mechanic else "shop.reopened", mechanic or "shop", _for_the_trail(lifted))
+    tx.audit(by, "mechanic.back" if mechanic else "shop.reopened", mechanic or "shop", say_absence(lifted))
 
 
 def say_weekdays(weekdays: list[int]) -> str:
@@ -104,11 +104,6 @@ def _current(tx: Tx, mechanic: str | None) -> list[Absence]:
     absences = setup.mechanics[mechanic].away if mechanic else setup.closures
     absences[:] = [each for each in absences if each.end > tx.local - KEEP_PAST_ABSENCES]
     return absences
-
-
-def _for_the_trail(absence: Absence) -> str:
-    """Without the reason, which may be someone's illness."""
-    return f"{calendar.slot_id(absence.start)} to {calendar.slot_id(absence.end)}"
 
 
 def _zone_named(name: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from bot.desk import Desk
-from bot.slack.blocks import Block, Card, Modal, notice
+from bot.slack.blocks import Block, Card, Modal, notice, plain
 from bot.slack.outbox import Redraw, Whisper
 from bot.slack.place import Place
 from bot.slack.roles import Role, require
@@ -152,7 +152,7 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
         return {"response_action": "errors", "errors": {field: str(refusal)}}
     if not answer:
         return {}
-    done = {"type": "modal", "title": view["title"], "blocks": answer.as_blocks()}
+    done = {"type": "modal", "title": view["title"], "close": plain("Done"), "blocks": answer.as_blocks()}
     return {"response_action": "update", "view": done}
 
 
@@ -161,10 +161,12 @@ def _redraw(tx: Tx, user: str, spot: Spot, banner: Card | None) -> None:
         # A screen that everyone sees is a live card of the same name.
         Redraw(about=f"{spot.screen.name}:{spot.screen.about}").queue(tx)
         return
+    inboxes = {lane for lane, _ in tx.pushes if lane.startswith("in:") and spot.surface == "home"}
+    if inboxes and not banner:
+        banner = Card("💬 My answer is in the *Messages* tab.")
     refresh = Refresh(user=user, spot=spot, banner=banner)
-    inboxes = {lane for lane, _ in tx.pushes if lane.startswith("in:")}
     refresh.queue(tx)
-    for inbox in inboxes if spot.surface == "home" else ():
+    for inbox in inboxes:
         RefreshBehind(inbox=inbox, refresh=refresh).queue(tx)
 
 

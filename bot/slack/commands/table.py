@@ -8,8 +8,9 @@ from bot.slack.commands import floor, opening, prices, records, settings
 from bot.slack.commands.call import Call, Handler, opens
 from bot.slack.roles import Role, may
 from bot.slack.text import escape
+from shop.errors import Refusal
 from shop.storage.tx import Tx
-from shop.typed import tidy
+from shop.typed import quoted, tidy
 
 
 class Command(NamedTuple):
@@ -35,11 +36,13 @@ async def show_help(tx: Tx, call: Call) -> Card:
     for topic, commands in TOPICS.items():
         lines = [
             f"`{each.usage}` {escape(each.summary)}"
-            + (f" `/desk {each.name} {each.example}`" if wanted and each.example else "")
+            + (f"\n      For example: `/desk {each.name} {escape(each.example)}`" if wanted and each.example else "")
             for each in commands
             if may(tx, call.user, each.role) and wanted in f"{topic} {each.name} {each.summary}".lower()
         ]
         blocks += [section("\n".join([f"*{topic}*", *lines]))] if lines else []
+    if not blocks:
+        raise Refusal(f"No subcommand of yours is about {quoted(wanted)}. /desk help lists them all.")
     return Card("What /desk can do", [*blocks, context("`/desk help WORD` narrows this list, and gives examples.")])
 
 
@@ -112,17 +115,17 @@ TOPICS: dict[str, list[Command]] = {
         Command("staff", "", "admin", "List the staff and admins.", settings.team),
         Command("staff add", "@PEOPLE", "admin", "Let people decide requests and work on jobs.",
                 partial(settings.add_members, "staff"), "@tom", settings.team),
-        Command("staff remove", "@PEOPLE", "admin", "Take that away.",
+        Command("staff remove", "@PEOPLE", "admin", "Take people off the staff.",
                 partial(settings.remove_members, "staff"), "@tom", settings.team),
-        Command("admins", "", "admin", "The same list.", settings.team),
+        Command("admins", "", "admin", "List the admins and staff.", settings.team),
         Command("admin add", "@PEOPLE", "admin", "Let people use every subcommand.",
                 partial(settings.add_members, "admins"), "@ana", settings.team),
-        Command("admin remove", "@PEOPLE", "admin", "Take that away. The last admin stays.",
+        Command("admin remove", "@PEOPLE", "admin", "Remove admins. The last one stays.",
                 partial(settings.remove_members, "admins"), "@ana", settings.team),
         Command("channels", "", "admin", "List the help channels.", settings.channels),
         Command("channel add", "#CHANNELS", "admin", "Have the desk answer every message in a channel.",
                 settings.add_channels, "#general", settings.channels),
-        Command("channel remove", "#CHANNELS", "admin", "Have it answer only mentions there.",
+        Command("channel remove", "#CHANNELS", "admin", "Have the desk answer only mentions there.",
                 settings.remove_channels, "#bike-help", settings.channels),
     ],
     "The shop": [
@@ -135,7 +138,7 @@ TOPICS: dict[str, list[Command]] = {
                 settings.set_fact, "parking Free behind the shop", _facts),
         Command("fact remove", "NAME", "admin", "Remove a fact.", settings.remove_fact, "warranty", _facts),
         Command("pause", "", "admin", "Stop the desk answering, and pass customers to staff.", settings.pause),
-        Command("resume", "", "admin", "Let it answer again.", settings.resume),
+        Command("resume", "", "admin", "End a pause.", settings.resume),
     ],
     "Records": [
         Command("report", "[PERIOD]", "admin", "Figures for `week`, `month`, `last week`, `last month` or some days.",

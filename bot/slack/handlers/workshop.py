@@ -6,7 +6,7 @@ from typing import cast
 from bot.slack import blocks
 from bot.slack.blocks import Block, Card, Modal, field, text_input
 from bot.slack.cards.jobs import line
-from bot.slack.cards.wording import price, status, who
+from bot.slack.cards.wording import price, status, when, who
 from bot.slack.commands import arguments
 from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
 from bot.slack.text import escape, one_line
@@ -53,7 +53,8 @@ async def book_walk_in(tx: Tx, form: Form) -> Card:
         minutes = catalog.quote(tx.setup, ids, "").minutes
     with beside(_when_field(form)):
         booking = await jobs.book_walk_in(tx, name, phone, ids, await _start(tx, form, minutes), bike, form.user)
-    return Card(f"✅ Booked {booking.id}: {await _placed(tx, booking)} · {price(tx.setup, booking.plan.quote)}")
+    total = price(tx.setup, booking.plan.quote)
+    return Card(f"✅ *Booked {booking.id}*, {_with(tx, booking)}, for {total}.\n{await line(tx, booking)}")
 
 
 @on_press("advance", "staff")
@@ -87,7 +88,7 @@ async def move(tx: Tx, form: Form) -> Card:
     booking = await jobs.for_staff(tx, form.subject, form.user)
     with beside(_when_field(form)):
         await jobs.move(tx, booking, await _start(tx, form, booking.plan.quote.minutes, booking), form.user)
-    return Card(f"Moved {booking.id}: {await _placed(tx, booking)}.{await _who_tells(tx, booking)}")
+    return Card(f"Moved {booking.id} to {when(booking.plan)}, {_with(tx, booking)}.{await _who_tells(tx, booking)}")
 
 
 @on_press("note", "staff")
@@ -120,7 +121,7 @@ async def ask_for_estimate(tx: Tx, press: Press) -> Modal:
         field("work", "Other work", text_input(NAME_LENGTH), optional=True),
         field("labour", "Price of the other work", text_input(20), optional=True),
         field("parts", "Price of parts", text_input(20), optional=True),
-        field("minutes", "Extra time in all", text_input(20), optional=True, hint=hint),
+        field("minutes", "Extra time", text_input(20), optional=True, hint=hint),
     ]
     return Modal("estimate", "Add work or parts", "Save" if walk_in else "Send", fields, booking.id)
 
@@ -184,8 +185,8 @@ async def _start(tx: Tx, form: Form, minutes: int, moving: Booking | None = None
     return hours.at(day or usual.date(), typed.parse_clock(form.values["time"]))
 
 
-async def _placed(tx: Tx, booking: Booking) -> str:
-    return f"{await line(tx, booking)} · with {escape(tx.setup.mechanic_name(booking.plan.mechanic))}"
+def _with(tx: Tx, booking: Booking) -> str:
+    return f"with {escape(tx.setup.mechanic_name(booking.plan.mechanic))}"
 
 
 async def _who_tells(tx: Tx, booking: Booking) -> str:

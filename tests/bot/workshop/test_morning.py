@@ -58,3 +58,9 @@ async def test_a_press_on_it_redraws_it_for_everyone_and_opening_a_job_is_privat
     [card] = desk.staff_cards()
     assert "Checked in" in card.shown
     assert "Add a note…" not in card.buttons
+
+
+async def test_starting_on_an_empty_redis_stores_no_list(open_desk):
+    desk = await open_desk(stock=None)
+    await desk.do(morning.schedule)
+    assert not await desk.store.redis.keys("*morning*")
