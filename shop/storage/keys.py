@@ -19,6 +19,9 @@ DISPLACED_BOOKINGS = PREFIX + "displaced"
 BIKES_IN_THE_SHOP = PREFIX + "in-shop"
 OPEN_CASES = PREFIX + "cases"
 
+# Booked jobs whose bike has not come in, scored by their day's ordinal.
+EXPECTED_BOOKINGS = PREFIX + "expected"
+
 # "word customer-id" members, for prefix search.
 NAMES = PREFIX + "names"
 
