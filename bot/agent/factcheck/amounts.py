@@ -14,12 +14,13 @@ from bot.agent.factcheck.text import NEGATION, any_of, plain
 from shop.money import show
 
 # Amounts that the reply repeats without vouching for them.
-_SET_ASIDE = any_of(
-    "instead of|rather than|budget (?:of|is)|en (?:lugar|vez) de|statt|au lieu de", after=r" (?:the )?$"
+_SET_ASIDE = re.compile(
+    r"\b(?:instead of|rather than|budget (?:of|is)|(?:wish i could|no need to) \w+|statt|(?:lugar|vez|lieu) de)"
+    r" (?:the )?$"
 )
 _DISOWNED = re.compile(
     r" (?:budget|exceeds|(?:is|would be) (?:more than|too)"
-    r"|(?:[\w-]+ ){0,4}(?:is|was|does|would|will) (?:not|no longer)(?! includ| cover))\b"
+    r"|(?:(?!that|which)[\w-]+ ){0,4}(?:is|was|does|would|will) (?:not|no longer)(?! includ| cover))\b"
 )
 _HEARSAY = any_of(
     r"you (?:\w+ ){0,2}(?:mention\w*|said|saw|seen|heard|quoted|told|asked|expect\w*|remember\w*|paid)",
@@ -35,6 +36,9 @@ _COMPARED = any_of(
 )
 _LIMIT_AFTER = re.compile(r" (?:[\w-]+ ){0,2}(?:limit|limite|threshold|cap|mark)\b")
 _LIMIT_BEFORE = any_of(r"\w*limite?|threshold|cap|\w*grenze|seuil", after=r"[^$€£\d,]{0,30}$")
+_RULE = any_of(r"or (?:less|more|under|below)|and (?:under|up|below)|approv\w+|max\w*|anything|up to|over|under|above")
+# The catalog prices services, so it supports no rate, fee or voucher.
+_SURCHARGE = re.compile(r" ?(?:/|per |an? )(?:hour|hr|day)| (?:[\w-]+ ){0,2}(?:fee|surcharge|deposit|voucher|coupon)\b")
 _SAVED_BEFORE = any_of(
     r"sav(?:e|es|ing|ings)|discount of|takes?|knocks?|minus|ahorr\w+|spar\w+|economis\w+",
     after=r" (?:(?:you|of|is|about|sie|du) ){0,2}$",
@@ -47,6 +51,8 @@ _DIFFERENCE_AFTER = re.compile(r" (?:more|less|cheaper|extra|dearer|pricier|diff
 # How an amount relates to the services near it.
 _FOR = re.compile(r" (?:(?:for|on|gets you|por|para|fur|pour) )?(?:(?:the|an?|your|our|el|la|die|den|le) )?")
 _AND = re.compile(r",? ?(?:and|plus|\+|&|y|und|et) ?(?:(?:the|an?|your) )?|, (?:(?:the|an?) )?")
+_PRICED = re.compile(r":? (?:(?:is|at|for|costs|runs|[-–—]) )?\(?[$€£\d]")
+_OF_A_BOOKING = any_of(r"your (?:\w+ )?(?:booking|appointment|total|bill)|b-\w{5}|owe")
 _APART = any_of("each|respectively|apiece|from|between")
 _TOTAL = any_of(r"total\w*|together|altogether|combined|both|all in|in all|zusammen|insgesamt")
 _ADDING = any_of(r"add\w*|brings?|on top|plus|existing|other|already")
@@ -55,7 +61,7 @@ _ADDING = any_of(r"add\w*|brings?|on top|plus|existing|other|already")
 def unsupported_amounts(sentences: list[Sentence], facts: Facts) -> Iterator[str]:
     if not any(sentence.figures for sentence in sentences):
         return
-    known = Reckoning(sentences, facts)
+    known, noted = Reckoning(sentences, facts), _amounts_in(facts.notes, facts.currency)
     for sentence in sentences:
         owners = _owners(sentence)
         for clause in sentence.clauses:
@@ -63,7 +69,7 @@ def unsupported_amounts(sentences: list[Sentence], facts: Facts) -> Iterator[str
                 mine = owners[figure.start]
                 if figure.currency == facts.currency and _supported(figure, mine, clause, sentence, known):
                     known.stated.append(figure.amount)
-                elif not _only_repeated(figure, clause, known) and not _in_notes(figure, facts):
+                elif not _only_repeated(figure, clause, known) and (figure.amount, figure.currency) not in noted:
                     yield _correction(figure, mine, sentence, known)
 
 
@@ -77,7 +83,7 @@ def _owners(sentence: Sentence) -> dict[int, list[Mention]]:
             before.append(unclaimed.pop())
         link, end = _FOR, figure.end
         while unclaimed and link.fullmatch(text, end, unclaimed[-1].start):
-            if (before and not unclaimed[-1].certain) or (after and _priced_next(unclaimed[-1], sentence)):
+            if (before and not unclaimed[-1].certain) or (after and _PRICED.match(text, unclaimed[-1].end)):
                 break
             after.append(unclaimed.pop())
             link, end = _AND, after[-1].end
@@ -88,18 +94,17 @@ def _owners(sentence: Sentence) -> dict[int, list[Mention]]:
     return owners
 
 
-def _priced_next(mention: Mention, sentence: Sentence) -> bool:
-    return bool(re.match(r":? (?:(?:is|at|for|costs|runs|[-–—]) )?\(?[$€£\d]", mention.after(sentence.text)))
-
-
 def _supported(figure: Figure, owners: list[Mention], clause: Clause, sentence: Sentence, known: Reckoning) -> bool:
     amount, before, after = figure.amount, clause.leading_to(figure), clause.following(figure)
+    certain = any(owner.certain for owner in owners)
     if len(owners) == 1 and amount in known.prices(owners) and not _SAVED_AFTER.match(after):
         return True
     if _LIMIT_AFTER.match(after) or (_COMPARED.search(before) and known.cites_approval):
-        return amount in known.recorded or amount in known.any_price
-    if amount in known.facts.amounts and _LIMIT_BEFORE.search(before):
+        return amount in known.limits or amount in known.recorded or amount in known.any_price
+    if amount in known.limits and (_LIMIT_BEFORE.search(before) or (not owners and _RULE.search(clause.text))):
         return True
+    if _SURCHARGE.match(after) and not certain:
+        return False
     if _DISCOUNT_LINE.search(before) and amount in known.savings:
         return True
     if _SAVED_AFTER.match(after):
@@ -108,24 +113,18 @@ def _supported(figure: Figure, owners: list[Mention], clause: Clause, sentence: 
         amount in known.savings or amount in known.differences or known.follows_from_stated(amount)
     ):
         return True
-    certain = any(owner.certain for owner in owners)
-    if (ABOUT_ORDERS.search(clause.text) or (known.about_orders and not certain)) and _fits_an_order(
-        amount, sentence, known
-    ):
+    of_an_order = ABOUT_ORDERS.search(clause.text) or (known.about_orders and not certain)
+    if of_an_order and _fits_an_order(amount, sentence, known):
         return True
-    if owners:
-        return _fits_services(amount, owners, sentence, known)
-    return _fits_reply(amount, sentence, known)
+    return _fits_services(amount, owners, sentence, known) if owners else _fits_reply(amount, sentence, known)
 
 
 def _fits_an_order(amount: int, sentence: Sentence, known: Reckoning) -> bool:
     if amount in known.recorded or amount in known.remainders:
         return True
     # The customer chooses how much to ask for, so the model may check the sum with them.
-    asks = sentence.text.endswith("?") or re.search(
-        r"\b(?:if you|i can|you (?:would like|want|asked))\b", sentence.text
-    )
-    return bool(asks) and "refund" in sentence.text and 0 < amount <= max(known.recorded, default=0)
+    asks = re.search(r"\?$|\b(?:if you|i can|you (?:would like|want|asked))\b", sentence.text)
+    return bool(asks) and "refund" in sentence.text and 0 < amount <= max(known.recorded | known.limits, default=0)
 
 
 def _fits_services(amount: int, owners: list[Mention], sentence: Sentence, known: Reckoning) -> bool:
@@ -160,7 +159,8 @@ def _fits_reply(amount: int, sentence: Sentence, known: Reckoning) -> bool:
     """An amount with no service beside it: "That comes to $120"."""
     if amount in known.totals or any(amount == booking.total for booking in known.facts.bookings):
         return True
-    if not known.certain and (amount in known.recorded or known.in_catalog(amount)):
+    of_any_service = not known.about_orders and not _OF_A_BOOKING.search(sentence.text)
+    if not known.certain and (amount in known.recorded or (of_any_service and known.in_catalog(amount))):
         return True
     nearest = [mention for mention in sentence.mentions if mention.certain] or known.mentions
     if amount in known.prices(nearest) or amount in known.several(nearest):
@@ -170,13 +170,9 @@ def _fits_reply(amount: int, sentence: Sentence, known: Reckoning) -> bool:
 
 def _only_repeated(figure: Figure, clause: Clause, known: Reckoning) -> bool:
     before, after = clause.leading_to(figure), clause.following(figure)
-    denied = NEGATION.search(before.rpartition(", ")[2]) and not _CAPPED.search(before)
+    denied = NEGATION.search(re.split("[,:] ", before)[-1]) and not _CAPPED.search(before)
     hearsay = known.contrasts and _HEARSAY.search(f"{before} {after}")
     return bool(denied or hearsay or _SET_ASIDE.search(before) or _DISOWNED.match(after))
-
-
-def _in_notes(figure: Figure, facts: Facts) -> bool:
-    return (figure.amount, figure.currency) in _amounts_in(facts.notes, facts.currency)
 
 
 @lru_cache(maxsize=8)
@@ -188,8 +184,6 @@ def _correction(figure: Figure, owners: list[Mention], sentence: Sentence, known
     said, currency = sentence.text[figure.start : figure.end], known.facts.currency
     if figure.currency != currency:
         return f'The shop charges in {currency}, so "{said}" is in the wrong currency.'
-    prices = [
-        f"{name} costs this customer {show(known.discounted(price), currency)}"
-        for name, price in list(priced(owners).items())[:MOST_ADDED]
-    ]
+    named = list(priced(owners).items())[:MOST_ADDED]
+    prices = [f"{name} costs this customer {show(known.discounted(price), currency)}" for name, price in named]
     return f'The records do not support the amount "{said}"{": " if prices else ""}{", ".join(prices)}.'

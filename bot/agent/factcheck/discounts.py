@@ -11,28 +11,13 @@ from bot.agent.factcheck.text import NEGATION, any_of, plain
 
 _PERCENT = re.compile(r"\b(\d{1,3}|[a-z]{3,9}(?:-five)?) ?(?:%|per ?cent\b|por ciento|prozent|pour cent)")
 _DISCOUNT = any_of(r"off|discount\w*|sav\w+|less|cheaper|reduc\w+|member\w*|descuento|\w*rabatt|remise")
-_GIFT_SIGNS = (
-    "free",
-    "charge",
-    "cost",
-    "house",
-    "on us",
-    "half",
-    "discount",
-    "waiv",
-    "compl",
-    "warranty",
-    "grat",
-    "kosten",
-    "pay",
-    "owe",
-)
 _HALF = any_of("half[ -](?:price|off)")
 _APPLIED = any_of(
     r"(?:applied|added|given you|gave you|you (?:get|have|qualify for)) \w+ (?:[\w-]+ ){0,2}discount",
     "discount (?:has been|is|was) applied",
 )
 _FREE = any_of(
+    "my treat|(?:this|that) one is free(?! at| on)|cover the cost|throw in",
     "free of charge|for free|on the house|(?:is|are|be) on us|complimentary|waived?",
     "no (?:extra |additional )?(?:charge|cost)|(?:completely|totally|absolutely) free(?! on| all| tomorrow)",
     r"costs? (?:you )?nothing|not cost (?:you )?(?:anything|a \w+)",
@@ -44,8 +29,7 @@ _FREE = any_of(
 _IS_FREE = re.compile(r" (?:is|are|will be|would be|comes) (?:(?!not)\w+ )?free\b(?! (?:at|on|from|to|tomorrow))")
 # The desk takes no money for these, so calling them free is true.
 _NEVER_CHARGED = any_of(
-    r"cancel\w*|reschedul\w+|mov(?:e|ing)|chang\w+|withdr\w+|declined|rejected|expired",
-    "until|yet|hold|to book|quote",
+    r"cancel\w*|reschedul\w+|mov(?:e|ing)|chang\w+|withdr\w+|declined|rejected|expired|until|yet|hold|to book|quote"
 )
 
 
@@ -62,18 +46,15 @@ def unsupported_discounts(sentences: list[Sentence], facts: Facts) -> Iterator[s
 
 def _offers(clause: Clause, sentence: Sentence, reply: list[Sentence], facts: Facts) -> Iterator[re.Match[str]]:
     text = clause.text
-    if ("%" in text or "cent" in text or "zent" in text or "ciento" in text) and _DISCOUNT.search(sentence.text):
+    if _PERCENT.search(text) and _DISCOUNT.search(sentence.text):
         allowed = {facts.discount_percent, *_read_notes(facts.notes)[0]}
         yield from (found for found in _PERCENT.finditer(text) if _percent(found) not in allowed)
-    if not any(sign in text for sign in _GIFT_SIGNS):
-        return
     if facts.discount_percent != 50:
         yield from _HALF.finditer(text)
     if not facts.discount_percent and "if " not in text and "?" not in text:
         yield from _APPLIED.finditer(text)
-    free = _FREE.search(text) or next(
-        filter(None, (_IS_FREE.match(text, mention.end - clause.start) for mention in clause.mentions)), None
-    )
+    said_of_work = (_IS_FREE.match(text, mention.end - clause.start) for mention in clause.mentions)
+    free = _FREE.search(text) or next(filter(None, said_of_work), None)
     if free and not _may_be_free(clause, reply, facts):
         yield free
 
@@ -84,11 +65,8 @@ def _may_be_free(clause: Clause, reply: list[Sentence], facts: Facts) -> bool:
         return True
     if prices:
         return False
-    return (
-        0 in facts.prices.amounts
-        or _read_notes(facts.notes)[1]
-        or any("cancel" in sentence.text or "moved" in sentence.text for sentence in reply)
-    )
+    of_a_change = any("cancel" in sentence.text or "moved" in sentence.text for sentence in reply)
+    return 0 in facts.prices.amounts or _read_notes(facts.notes)[1] or of_a_change
 
 
 def _percent(found: re.Match[str]) -> int:

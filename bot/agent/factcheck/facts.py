@@ -39,5 +39,6 @@ class Facts:
     offered: Sequence[datetime]  # free starts that this thread's tool results returned
     bookings: Sequence[BookingFact]
     refunds: Sequence[RefundFact]
-    amounts: Collection[int]  # order totals, what is left to refund, quotes, the approval limits
+    amounts: Collection[int]  # order totals, what is left to refund, quotes
+    limits: Collection[int] = ()  # above these, staff must approve
     notes: str = ""  # the owner's own text; its amounts and times are supported

@@ -8,50 +8,32 @@ from bot.agent.factcheck.text import Span, any_of
 from shop.errors import Refusal
 from shop.money import currency_named, to_minor
 
-_SMALL = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
+_SMALL = "one two three four five six seven eight nine ten eleven twelve"
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split(), 1)} | {
-    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
-}
+_VALUES = (*range(1, 20), *range(20, 100, 10))
+NUMBER_WORDS = dict(zip(f"{_SMALL} {_TEENS} {_TENS}".split(), _VALUES, strict=True))
 _SCALES = {"hundred": 100, "thousand": 1000}
 _NUMBER_WORD = "|".join([*NUMBER_WORDS, *_SCALES])
 
 _SIGN = r"[$€£¥₹₩₽₺₪฿₫₱]"
 _DIGITS = r"\d{1,3}(?:[,.']\d{3}){1,3}(?:[.,]\d{1,2})?(?!\d)|\d{1,3} \d{3},\d\d|\d{1,9}(?:[.,]\d{1,2})?"
 _NUMBER = re.compile(
-    rf"\b(?:(?=\d)(?<![:/])(?<!\d[.,])(?<![a-z]-)({_DIGITS})(?![\d:/])"
+    rf"\b(?:(?=\d)(?<![:/])(?<!\d[.,])(?<![a-z]-)({_DIGITS})(?!\d|[:/]\d)"
     rf"|(?=[efhnost])((?:{_NUMBER_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_NUMBER_WORD})){{0,5}})\b)"
 )
 _UNIT_BEFORE = re.compile(rf"((?:\b[a-z]{{1,2}})?{_SIGN}|\b[a-z]{{2,3}}) ?$")
 _UNIT_AFTER = re.compile(rf"[ -]?(?:us )?({_SIGN}(?!\d)|[円元]|[a-zł]{{2,8}}\b)")
 _CENTS = re.compile(r" and (\w+(?:-\w+)?) cents")
 # Words that are also some country's currency code.
-_NOT_CODES = {
-    "all",
-    "try",
-    "top",
-    "cup",
-    "pen",
-    "mad",
-    "gel",
-    "bob",
-    "mop",
-    "rub",
-    "sos",
-    "ron",
-    "dem",
-    "est",
-}
+_NOT_CODES = any_of("all|try|top|cup|pen|mad|gel|bob|mop|rub|sos|ron|dem|est")
 _TRANSLATED = {"dolar": "dollar", "dolares": "dollar", "dollari": "dollar", "libras": "pounds"}
 
 # A number with no unit is money after these words, unless something countable follows it.
 _PRICING = any_of(
     "costs?|charge|priced at|price(?: is| of)?|total(?: is| of| would be| will be)?|totals|comes? (?:out )?to",
-    "runs?(?: you)?|set you back|pay|refund(?:ed| of)?|cuesta|kostet|coute|costa|custa|kost",
-    after=r":? (?:(?:you|just|only|about|around|roughly) ){0,2}$",
+    "runs?(?: you)?|set you back|looking at|pay|refund(?:ed| of)?|cuesta|kostet|coute|costa|custa|kost",
+    after=r":? (?:(?:you|just|only|about|around|roughly|a) ){0,2}$",
 )
 _NOTHING_COUNTED = re.compile(
     r"$|[.,!?;)]| [—–-] | (?:for|and|with|in|plus|total|each|including|after|if|but|instead|flat|even)\b"
@@ -84,7 +66,7 @@ def _number(text: str) -> Decimal:
 
 
 def _currency(unit: re.Match[str] | None, home: str) -> str | None:
-    if not unit or unit[1] in _NOT_CODES:
+    if not unit or _NOT_CODES.fullmatch(unit[1]):
         return None
     if unit[1] == "pounds" and home != "GBP" and "weigh" in unit.string:
         return None

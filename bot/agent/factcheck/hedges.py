@@ -7,17 +7,17 @@ from bot.agent.factcheck.text import NEARBY, NEGATION, any_of
 _NOT_YET = any_of(
     "will|would|shall|should|could|can(?! (?:confirm|see|tell))|may|might|must|going to|about to",
     r"(?<!no )needs?|wants?|(?<!looks )like|hope\w*|let (?:me|us)(?! confirm)|almost|nearly",
-    "(?<!able )(?<!managed )(?:to (?:be|get|have))|(?<!to )get|gets|getting|being(?! worked)",
+    "(?<!able )(?<!managed )(?:to (?:be|get|have))|(?<!to )get|gets|getting|being(?! worked| held| kept)",
     "if|once|when|whenever|until|unless|before|after|as soon as|the moment|whether",
     "(?:wait|waiting) (?:for|on)(?! approval,)",
     "si|cuando|una vez|sera|quedara|para|wenn|sobald|wird|kann|muss|des que|une fois|quand|doit",
 )
 _HEARSAY = any_of(
     "you (?:said|mentioned|say|think|thought|heard|believe|were told)|told you|i (?:understand|hear)",
-    "i (?:said|told)|to say (?:it|that) was|glad that",
+    "sorry to hear|i (?:said|told)|to say (?:it|that) was|glad (?:that|you)|(?:make|be) sure|ensure|check (?:that|the)",
 )
 _IN_GENERAL = any_of(
-    "usually|typically|normally|generally|often|anything",
+    "usually|typically|normally|generally|often|anything|(?:an?|any|every|each) (?:booking|refund|request|job) is",
     "(?<!your )(?<!both )(?<!two )(?:bookings|refunds|jobs|requests|appointments|orders|repairs|bikes|slots)",
 )
 # An opening phrase such as "After checking with staff," or "As you wanted," governs nothing after it.
@@ -40,9 +40,10 @@ _LEADING_CONDITION = re.compile(
     r"|(?:just )?(?:say|give me|tell me|pick a|reply|confirm)|cuando|una vez|sobald|wenn|des que|une fois)\b"
 )
 _TRAILING_CONDITION = any_of(
-    r"(?:once|as soon as|when|after|if|until|provided|assuming) (?:\S+ ){0,6}"
+    r"(?:when|after|if|until|provided|assuming) (?:\S+ ){0,6}"
     r"(?:approv\w+|signs?|confirms?|okays?|agrees?|reviews?|gives?|pays?|process(?:es)?)",
-    "only (?:once|after|when|if)|sobald|cuando|des que",
+    "once(?! again| more)|as soon as|only (?:after|when|if)|sobald|cuando|des que",
+    "if you (?:want|like|wish|would like)(?! to| an)",
 )
 # "Booked", said of the calendar and not of this customer.
 _CALENDAR_BEFORE = re.compile(
@@ -73,8 +74,8 @@ def is_taken_back(found: re.Match[str]) -> bool:
     if found[0] in ("booked", "reserved") and (_CALENDAR_BEFORE.search(lead) or _CALENDAR_AFTER.match(after)):
         return True
     return (
-        any(words.search(before) for words in (NEGATION, _NOT_YET, _HEARSAY, _IN_GENERAL))
-        or bool(_INSIDE.match(found[0]) or _IN_GENERAL.search(found[0]))
+        any(words.search(before) for words in (NEGATION, _NOT_YET, _HEARSAY))
+        or bool(_INSIDE.match(found[0]) or _IN_GENERAL.search(before + found[0]))
         or after.startswith(_ADJECTIVE_OF)
         or bool(_TRAILING_CONDITION.search(after))
     )

@@ -3,40 +3,30 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from bot.agent.factcheck.figures import NUMBER_WORDS
 from bot.agent.factcheck.text import Span
 
 _WEEKDAY_NAMES = (
-    "monday mondays mon lunes montag lundi",
-    "tuesday tuesdays tues tue martes dienstag mardi",
-    "wednesday wednesdays wed miercoles mittwoch mercredi",
-    "thursday thursdays thurs thur thu jueves donnerstag jeudi",
-    "friday fridays fri viernes freitag vendredi",
-    "saturday saturdays sat sabado sabados samstag samstags samedi",
-    "sunday sundays sun domingo domingos sonntag sonntags dimanche",
+    "monday mondays mon lunes montag lundi, tuesday tuesdays tues tue martes dienstag mardi, "
+    "wednesday wednesdays wed miercoles mittwoch mercredi, thursday thursdays thurs thur thu jueves donnerstag jeudi, "
+    "friday fridays fri viernes freitag vendredi, saturday saturdays sat sabado sabados samstag samstags samedi, "
+    "sunday sundays sun domingo domingos sonntag sonntags dimanche"
 )
 _MONTH_NAMES = (
-    "january jan enero januar janvier",
-    "february feb febrero februar fevrier",
-    "march mar marzo marz mars",
-    "april apr abril avril",
-    "may mayo mai",
-    "june jun junio juni juin",
-    "july jul julio juli juillet",
-    "august aug agosto aout",
-    "september sept sep septiembre septembre",
-    "october oct octubre oktober octobre",
-    "november nov noviembre novembre",
-    "december dec diciembre dezember decembre",
+    "january jan enero januar janvier, february feb febrero februar fevrier, march mar marzo marz mars, "
+    "april apr abril avril, may mayo mai, june jun junio juni juin, july jul julio juli juillet, "
+    "august aug agosto aout, september sept sep septiembre septembre, october oct octubre oktober octobre, "
+    "november nov noviembre novembre, december dec diciembre dezember decembre"
 )
 _DAYS_AHEAD_NAMES = (
     "today|tonight|this (?:morning|afternoon|evening)|hoy|heute|aujourd'hui",
     "tomorrow|(?<!la )manana|(?<!guten )(?<!am )(?<!heute )morgen|demain",
     "day after tomorrow|pasado manana|ubermorgen|apres-demain",
 )
-_WEEKDAYS = {name: n for n, names in enumerate(_WEEKDAY_NAMES) for name in names.split()}
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAYS = {name: n for n, names in enumerate(_WEEKDAY_NAMES.split(",")) for name in names.split()}
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(","), 1) for name in names.split()}
 _WEEKDAY, _MONTH = "|".join(_WEEKDAYS), "|".join(_MONTHS)
 _HOUR_WORD = "|".join(word for word, n in NUMBER_WORDS.items() if n <= 12)
 
@@ -55,15 +45,16 @@ _SAME_DAY = re.compile(r"(?: morning| afternoon)?[ ,(]{1,3}(?:the |on |el |den |
 _CLOCK = re.compile(
     r"(?:\b|(?<=\dt))(?=[\dhqnmotfse])(?:(?P<noon>noon|midday|mediodia|midi)\b"
     r"|(?:(?P<fraction>half|quarter) past )?"
-    rf"(?<![$€£:/.])(?P<hour>[012]?\d|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?"
+    rf"(?<![$€£:/.])(?<![a-z]-)(?P<hour>[012]?\d|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?"
     r"|[ -](?P<thirty>thirty))?"
     r"(?: ?(?P<unit>[ap]m|uhr|o'clock|-?ish|h|heures|in the (?:morning|afternoon|evening)|de la (?:manana|tarde)))?"
     r"\b(?![.,:/]\d))"
 )
-_AT = re.compile(r"\b(?:at|las|um|until|till) $")
+_AT = re.compile(r"(?:\b(?:at|las|um|until|till|around|can do|\d+,? or)|day:) $|(?:are|open|from) \d\d? ?(?:to|-|–) ?$")
+_ON_A_DAY = re.compile(rf" (?:on (?:{_WEEKDAY})|tomorrow)\b")
 _NOT_COUNTING = re.compile(
-    rf"$|[.,!?;)]| (?:[—–-]|(?:on|or|and|for|to|if|with|sharp|then|instead|is|works|tomorrow|today|tonight|this|y|o"
-    rf"|{_WEEKDAY})\b)"
+    rf"$|[.,!?;)]| (?:[^\w\s$€£%]|(?:on|or|and|for|to|if|with|sharp|then|instead|is|works|tomorrow|today|tonight"
+    rf"|this|y|o|{_WEEKDAY})\b)"
 )
 _RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|a|a las|bis) ")
 _LIST = re.compile(r",? (?:or|and|y|o|oder|und|ou|et) (?:at )?|, | ?/ ?")
@@ -123,16 +114,15 @@ def moments_in(sentence: str, today: date, earlier_days: list[Day]) -> list[Mome
             clock.days = ahead
         else:
             clock.days = runs[following - 1] if following else earlier_days
-            if following and ahead and _ends_its_phrase(sentence, runs[following - 1], clocks):
+            # Days that follow their own time are spent, as in "9am on Tuesday, and 10 or 11 on Friday".
+            if ahead and any(c.days is clock.days and c.start < c.days[0].start for c in clocks):
                 clock.days = ahead
+    for opening, closing in pairwise(clocks):
+        if opening.opens_range:
+            opening.days = closing.days
     paired = {clock.days[0].start for clock in clocks if clock.days and runs}
     alone = [Moment(day.start, day.end, days=[day]) for run in runs if run[0].start not in paired for day in run]
     return sorted(clocks + alone, key=lambda moment: moment.start)
-
-
-def _ends_its_phrase(sentence: str, run: list[Day], clocks: list[Moment]) -> bool:
-    """Whether these days follow their own time, as in "9am on Tuesday, and 10 or 11 on Friday"."""
-    return any(clock.days is run and clock.start < run[0].start for clock in clocks)
 
 
 def _days(sentence: str, today: date) -> list[Day]:
@@ -154,11 +144,8 @@ def _days(sentence: str, today: date) -> list[Day]:
 def _day(found: re.Match[str], today: date) -> Day:
     if found["weekday"]:
         first, last = _WEEKDAYS[found["weekday"]], _WEEKDAYS[found["until"] or found["weekday"]]
-        return Day(
-            *found.span(),
-            found[0],
-            weekdays=frozenset((first + n) % 7 for n in range((last - first) % 7 + 1)),
-        )
+        weekdays = frozenset((first + n) % 7 for n in range((last - first) % 7 + 1))
+        return Day(*found.span(), found[0], weekdays=weekdays)
     if found["workweek"]:
         return Day(*found.span(), found[0], weekdays=frozenset(range(5)))
     if found["slashed"]:
@@ -192,18 +179,18 @@ def _is_clock(found: re.Match[str], sentence: str) -> bool:
         return True
     if found["mark"] == ":":
         return not sentence.startswith((" hour", " hr"), found.end())
-    return bool(
-        _AT.search(sentence, max(0, found.start() - 7), found.start()) and _NOT_COUNTING.match(sentence, found.end())
-    )
+    placed = _AT.search(sentence, max(0, found.start() - 20), found.start())
+    dated = found["hour"].isdigit() and _ON_A_DAY.match(sentence, found.end())
+    sure = sentence.endswith(("day at ", "tomorrow at "), 0, found.start())
+    return sure or bool((placed or dated) and _NOT_COUNTING.match(sentence, found.end()))
 
 
 def _minutes(found: re.Match[str]) -> frozenset[int]:
     if found["noon"]:
         return frozenset({12 * 60})
     hour = NUMBER_WORDS.get(found["hour"]) or int(found["hour"])
-    minute = int(
-        found["minute"] or {"half": 30, "thirty": 30, "quarter": 15}.get(found["fraction"] or found["thirty"], 0)
-    )
+    spoken = found["fraction"] or found["thirty"]
+    minute = int(found["minute"] or {"half": 30, "thirty": 30, "quarter": 15}.get(spoken, 0))
     unit = found["unit"] or ""
     morning = hour % 12 * 60 + minute
     if hour > 12 or unit.endswith(("pm", "afternoon", "evening", "tarde")):

@@ -48,22 +48,17 @@ def read(reply: str, facts: Facts) -> list[Sentence]:
         if figures and moments:  # "priced at 20" is no time of day
             money = {at for figure in figures for at in range(figure.start, figure.end)}
             moments = [moment for moment in moments if moment.start not in money]
-        clauses = [
-            Clause(
-                span.start,
-                span.end,
-                text[span.start : span.end],
-                _within(span, mentions),
-                _within(span, figures),
-                _within(span, moments),
-            )
-            for span in clauses_of(text)
-        ]
+        clauses = [_clause(span, text, mentions, figures, moments) for span in clauses_of(text)]
         sentences.append(Sentence(text, clauses, mentions, figures))
         if moments:
             days = [] if NEGATION.search(text) else moments[-1].days
     return sentences
 
 
+def _clause(span: Span, text: str, mentions: list[Mention], figures: list[Figure], moments: list[Moment]) -> Clause:
+    parts = _within(span, mentions), _within(span, figures), _within(span, moments)
+    return Clause(span.start, span.end, text[span.start : span.end], *parts)
+
+
 def _within(span: Span, parts: list[_S]) -> list[_S]:
-    return [part for part in parts if span.start <= part.start < span.end]
+    return [part for part in parts if span.holds(part)]

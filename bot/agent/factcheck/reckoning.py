@@ -15,11 +15,11 @@ ABOUT_ORDERS = any_of(
     r"refund\w*|orders?|purchase|[a-z]-\d{3,}",
     r"reembols\w+|pedido|\w*erstatt\w+|bestellung|rembours\w+|commande",
 )
-_CONTRAST = any_of("but|even if|however|actually|though|not|unfortunately|afraid")
+_CONTRAST = any_of("but|even if|however|actually|though|not|no|old|unfortunately|afraid")
 _SEVERAL = {2: any_of("two|both|pair|twice|2(?! h)|2x|x2|rear|dos|zwei|beide|deux"), 3: any_of("three|3(?! h)|3x|x3")}
 _APPROVAL = any_of(
     r"\w*approv\w+|sign\w*|staff|team|review\w*|manager|ok|okay|confirm\w*|automatic\w*|myself|human|person\w*",
-    r"colleague|go-ahead|instant\w*|straight|aprob\w+|equipo|genehm\w+|freig\w+|bestatig\w+|valid\w+|equipe",
+    r"colleague|go-ahead|instant\w*|straight|aprob\w+|equipo|genehm\w+|freig\w+|bestatig\w+|valid\w+|equipe|limit",
 )
 
 
@@ -30,15 +30,18 @@ def priced(mentions: Iterable[Mention]) -> dict[str, int]:
 class Reckoning:
     def __init__(self, sentences: list[Sentence], facts: Facts) -> None:
         self.facts = facts
-        self.text = " ".join(sentence.text for sentence in sentences)
+        text = " ".join(sentence.text for sentence in sentences)
+        self.multiples = [count for count, words in _SEVERAL.items() if words.search(text)]
+        self.cites_approval, self.contrasts = bool(_APPROVAL.search(text)), bool(_CONTRAST.search(text))
+        self.about_orders = bool(ABOUT_ORDERS.search(text))
         distinct = {(*m.prices, m.certain): m for sentence in sentences for m in sentence.mentions}
         self.mentions = list(distinct.values())
         self.certain = [mention for mention in self.mentions if mention.certain]
-        self.recorded = {
-            *facts.amounts,
-            *(booking.total for booking in facts.bookings),
-            *(refund.amount for refund in facts.refunds),
-        }
+        self.recorded = {*facts.amounts, *(b.total for b in facts.bookings), *(r.amount for r in facts.refunds)}
+        self.limits = {*(facts.limits or facts.amounts)}
+        self.any_price = self.prices(self.mentions) | self.booked_totals(self.mentions)
+        listed = list(priced(self.mentions).values())[:MOST_ADDED]
+        self.groups = [group for size in range(2, len(listed) + 1) for group in combinations(listed, size)]
         self.stated: list[int] = []  # the amounts found true so far
 
     def discounted(self, price: int) -> int:
@@ -55,11 +58,8 @@ class Reckoning:
         return {b.total for b in self.facts.bookings if any(name in named for name in b.services)}
 
     def sums(self, groups: Iterable[tuple[int, ...]]) -> set[int]:
-        return {
-            total
-            for group in groups
-            for total in (sum(group), self.discounted(sum(group)), sum(map(self.discounted, group)))
-        }
+        off = self.discounted
+        return {total for group in groups for total in (sum(group), off(sum(group)), sum(map(off, group)))}
 
     def several(self, mentions: Iterable[Mention]) -> set[int]:
         """The cost of the same job done more than once, if the reply speaks of "both wheels" or "two flats"."""
@@ -72,15 +72,6 @@ class Reckoning:
             amount - price in booked or (amount in self.recorded and self.in_catalog(amount - price))
             for price in self.prices(mentions)
         )
-
-    @cached_property
-    def any_price(self) -> set[int]:
-        return self.prices(self.mentions) | self.booked_totals(self.mentions)
-
-    @cached_property
-    def groups(self) -> list[tuple[int, ...]]:
-        listed = list(priced(self.mentions).values())[:MOST_ADDED]
-        return [group for size in range(2, len(listed) + 1) for group in combinations(listed, size)]
 
     @cached_property
     def totals(self) -> set[int]:
@@ -101,22 +92,6 @@ class Reckoning:
         """What is left of an order after one refund or all of them, and what all of them come to."""
         refunds = [refund.amount for refund in self.facts.refunds]
         return {sum(refunds)} | {total - part for total in self.facts.amounts for part in (*refunds, sum(refunds))}
-
-    @cached_property
-    def multiples(self) -> list[int]:
-        return [count for count, words in _SEVERAL.items() if words.search(self.text)]
-
-    @cached_property
-    def cites_approval(self) -> bool:
-        return bool(_APPROVAL.search(self.text))
-
-    @cached_property
-    def contrasts(self) -> bool:
-        return bool(_CONTRAST.search(self.text))
-
-    @cached_property
-    def about_orders(self) -> bool:
-        return bool(ABOUT_ORDERS.search(self.text))
 
     def in_catalog(self, amount: int) -> bool:
         """Works back from a member's price to the list price, so as not to walk the catalog."""

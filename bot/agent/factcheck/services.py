@@ -28,12 +28,12 @@ _NICKNAMES = {"full overhaul": ("full service", "full tune", "full tune up")}
 
 # Everyday words: alone, or with each other, they name no service.
 _EVERYDAY = re.compile(
-    r"a|an|and|the|of|for|to|in|on|or|with|per|up|de|la|el|\d+|bike|service|repair|job|work|full|deep|lower"
+    r"a|an|and|the|of|for|to|in|on|or|with|per|up|de|la|el|\d+|bike|service|repair|job|work|full|deep"
     r"|new|check|set|time|day|hour|order|free|quick|small|large|one|all|pick|pickup|drop|off|fit|change|fee"
     r"|front|rear|back|shop|staff|member|standard|extra|same|next|price|ready|out|part|top|plus"
 )
 # Alone, these may mean the part or the problem ("to sort out your brakes") and not the service.
-_PARTS = re.compile(r"brake|wheel|flat|drivetrain|suspension|hydraulic|chain|tire|tyre|gear|clean|true|basic")
+_PARTS = re.compile(r"brake|wheel|flat|drivetrain|suspension|hydraulic|chain|tire|tyre|gear|clean|true|basic|lower")
 _WORK = {"service", "job", "repair", "work"}
 
 

@@ -19,18 +19,16 @@ class Span:
     start: int
     end: int
 
-    def after(self, text: str) -> str:
-        return text[self.end : self.end + NEARBY]
-
     def holds(self, other: "Span") -> bool:
         return self.start <= other.start < self.end
 
 
+_CONTRACTIONS = {"s": "is", "re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am"}
 _REWRITES = [  # (a cheap sign that it may apply, pattern, replacement)
     ("<", r"<[^<>\s]{1,300}>", " "),  # Slack links and mentions
     ("://", r"https?://\S+", " "),
     (":", r":[a-z][a-z_]{1,40}:", " "),  # emoji
-    ("~", r"~[^~\s][^~\n]{0,20}(?<! )~", " "),  # struck out, as in "~$65~ $58.50"
+    ("~", r"~~?[^~\s][^~\n]{0,30}(?<! )~~?", " "),  # struck out, as in "~$65~ $58.50"
     (".m", r"(?<![a-z])([ap])\.m\.(?= (?:on|to|and|or|is|at|for|in|slot|works|\w*day|tomorrow)\b)", r"\1m"),
     (".m", r"(?<![a-z])([ap])\.m\b", r"\1m"),
     (". ", r"\b(mon|tues?|wed|thu|thurs?|fri|sat|jan|feb|aug|sept?|oct|nov|dec|approx|e\.g|vs)\. ", r"\1 "),
@@ -41,12 +39,7 @@ _REWRITES = [  # (a cheap sign that it may apply, pattern, replacement)
     ("'s", r"\blet's", "let us"),
     ("'s", r"'s(?= been| got| gone)", " has"),
     ("'s", r"(?<=day)'s|(?<=tomorrow)'s", ""),
-    ("'s", r"'s\b", " is"),
-    ("'re", r"'re\b", " are"),
-    ("'ve", r"'ve\b", " have"),
-    ("'ll", r"'ll\b", " will"),
-    ("'d", r"'d\b", " would"),
-    ("'m", r"'m\b", " am"),
+    *((f"'{short}", rf"'{short}\b", f" {word}") for short, word in _CONTRACTIONS.items()),
 ]
 _COMPILED = [(sign, re.compile(pattern), replacement) for sign, pattern, replacement in _REWRITES]
 _MARKUP = re.compile(r"[*_`\"“”\u0300-\u036f\u200b-\u200d]")
@@ -54,21 +47,24 @@ _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _CLAUSE_BREAK = re.compile(
     r"(?=[;,: ])(?:; | — | [-–] (?=(?:i|we|you|your|it|that|just|no|see|want|would|shall|let|the) )"
-    r"|,? and (?=(?:booked|cancell?ed|moved|refunded|sent|submitted) (?:the|an?|your?|it)\b)"
+    r"|,? and (?=(?:\w+ed|sent|left|kept|put|took|made) (?:the|an?|your?|it|\w+day)\b)"
+    r"|(?<=ed), (?=(?:[\w-]+ ){1,4}(?:is|are|still|stays|remains)\b)"
     r"|,? (?=(?:but|however|though|although|because|since|while|so|pero|aber|mais)\b(?! far))"
-    r"|(?:[,:]|,? and|,? y|,? und|,? et) (?=(?:and )?(?:i|we|you|your|it|the(?! \d)|that|there|this(?! \w*day)"
+    r"|(?:[,:]| [\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?|,? and|,? y|,? und|,? et)"
+    r" (?=(?:and )?(?:i|we|you|your|it|the(?! \d)|that|there|this(?! \w*day)"
     r"|they|which|how|would|shall|should|do|does|is(?= th| it)|can|want|just|let|see|please|no|not|nothing|if|once"
-    r"|will|tu|su|ihre?|votre)\b))"
+    r"|will|\w+day (?:has|is|was)|\S*\d (?:is|has|was)(?= \w+ing| been)|tu|su|ihre?|votre)\b))"
 )
-# "The tune-up and the overhaul are booked" is one clause.
-_HALF_A_SUBJECT = re.compile(r"(?:both )?(?:the|your)(?: (?!is |are |was |has |costs )[\w-]+){1,3}")
+# "The tune-up and the overhaul are booked" is one clause, and so is "I booked the tune-up and the overhaul".
+_NO_VERB = re.compile(r"(?:the|your)(?: (?!(?:is|are|was|were|has|have|will|still|\w+ed)\b)[\w:-]+){1,7}(?:[.!,]|$)")
+_HALF_A_SUBJECT = re.compile(r"(?:both )?(?:the|your)(?: (?!is |are |was |has |costs )[\w$€£.-]+){1,3}")
 
 # "No problem, you're booked" denies nothing.
-_NOT_A_DENIAL = r"(?! (?:problem|worr|need|only|trouble|sweat|further|to worry|forget|extra|charge|cost))"
+_NOT_A_DENIAL = r"(?! (?:problem|worr|need|only|trouble|sweat|further|to worry|forget|extra|charge|cost|cheap|bad))"
 NEGATION = any_of(
-    rf"(?:no|not){_NOT_A_DENIAL}", "never|nothing|none|neither|nor|unable|without|failed|yet to",
-    "ningun\\w*|nada|nicht|nichts|kein\\w*|pas|aucune?|rien",
-)  # fmt: skip
+    rf"(?:no(?!(?: \w+){{0,2}}[,:] (?!or\b))|(?<!why )not){_NOT_A_DENIAL}",
+    r"never|nothing|none|neither|nor|unable|without|failed|yet to|ningun\w*|nada|nicht|nichts|kein\w*|pas|aucune?|rien",
+)
 
 
 def plain(text: str) -> str:
@@ -91,6 +87,7 @@ def sentences_of(text: str) -> list[str]:
 def clauses_of(sentence: str) -> list[Span]:
     starts = [0]
     for found in _CLAUSE_BREAK.finditer(sentence):
-        if found[0] != " and " or not _HALF_A_SUBJECT.fullmatch(sentence, starts[-1], found.start()):
+        halves = _HALF_A_SUBJECT.fullmatch(sentence, starts[-1], found.start()), _NO_VERB.match(sentence, found.end())
+        if found[0] != " and " or not any(halves):
             starts.append(found.end())
     return [Span(start, end) for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True)]

@@ -11,6 +11,7 @@ from bot.agent.factcheck.reading import Clause, Sentence
 from bot.agent.factcheck.text import NEGATION, any_of, sentences_of
 
 _EARLY_ARRIVAL = 15  # minutes
+_LONGEST_DAY = 10 * 60
 
 _UNAVAILABLE = any_of(
     "unavailable|taken(?! care)|gone(?! ahead)|filled|snapped up|grabbed|spoken for|someone else",
@@ -25,20 +26,20 @@ _INQUIRY = any_of(
     "(?:(?:me|i|to|can|will|could|also) |^)(?:double-)?check|checking|(?<!a )look (?:at|for|into|up)",
     "looking (?:for|into)|search|see (?:if|whether|what)|find out",
     "(?:did|do) you mean|you (?:asked|mentioned|said|wanted|were hoping|would prefer)|whether",
-    r"for example|such as|e\.g|something like|it is currently|today is",
+    r"for example|such as|e\.g|something like|it is currently",
 )
-_FORMER = any_of("instead of|rather than|originally|previously|was|old|original|previous", after="[^.;]{0,30}$")
+_FORMER = any_of(r"instead of|in place of|rather than|original\w*|previous\w*|was|old", after="[^.;]{0,30}$")
 _MOVE_FROM = re.compile(r"\b(?:mov|reschedul|chang|switch|push|shift|bump)\w+ .{0,50}\bfrom (?!.*\bto\b)")
 _HOURS = any_of(
     r"(?:we|shop|store|workshop|doors|and|only)(?: (?:are|is|will|be|do|does|not|also|\w+ly|stays?))* (?:re)?opens?",
-    r"(?:^|(?<=[-•] ))open|open (?:from|until|till|daily|\w+days|mon)|close(?! to)|closes|closing",
-    "hours(?! long| of work)|opening times?|we are (?:here|in|around)",
+    r"(?:^|(?<=[-•] ))open|open (?:from|until|till|daily|\w+days|mon)|close(?! to)|closes|closing|shut|closed",
+    "hours(?! long| of work)|opening times?|(?:we|staff|team|they) (?:are|is|will be) (?:here|in|around|back)",
     r"abrimos|abiert\w+|cerramos|horario|geoffnet|offn\w+|schlie(?:ss|ß)en|ouvert\w*|ouvrons|fermons|horaires",
 )
 _WITHIN_HOURS = any_of("before|after|by|any ?time|around")
 _DURATION = re.compile(r"(?:\d|two|three|few|of|an?|half) hours")
 _FINISH = any_of(
-    r"ready|done|finish\w*|completed|be complete|wrap\w*|ends?|until|till|list[oa]|fertig|prete?",
+    r"ready|done(?! ?[^\w ])|finish\w*|completed|be complete|wrap\w*|ends?|until|till|list[oa]|fertig|prete?",
     r"pick\w*[ -](?:\w+ ){0,2}up|pickup|collect\w*|(?:have|get) (?:it|your bike) back|come back|back to you",
 )
 _ARRIVAL = any_of("drop|bring|arrive|come|early")
@@ -47,14 +48,12 @@ _AVAILABLE = any_of(
     r"availab\w+|openings?|slots?|spots?|room|space|free(?! to)|(?:fit|squeeze|get|take) (?:you|it|your)",
     r"can do|earliest|soonest|(?:wide|pretty|is) open|disponib\w+|hueco|frei|creneau",
 )
+_IS_FREE = any_of(r"(?:is|are) (?:\w+ )?(?:available|free|open|fine|yours)|works")
 _CONDITION = any_of("if|which|what|whether|when|prefer")
 
 
 def unsupported_times(sentences: list[Sentence], facts: Facts) -> Iterator[str]:
-    starts = [
-        *facts.offered,
-        *(when for booking in facts.bookings for when in (booking.start, booking.change_waiting) if when),
-    ]
+    starts = [*facts.offered, *(when for b in facts.bookings for when in (b.start, b.change_waiting) if when)]
     about_hours = False
     for sentence in sentences:
         if sentence.text.endswith(":") or any(clause.moments for clause in sentence.clauses):
@@ -65,15 +64,9 @@ def unsupported_times(sentences: list[Sentence], facts: Facts) -> Iterator[str]:
                 if any(map(moment.matches, starts)) or _offers_nothing(moment, clause):
                     continue
                 if not _supported(moment, clause, about_hours, starts, facts):
-                    yield (
-                        f'No free start, booking or opening hours support "{_describe(moment, sentence)}": '
-                        "give only times that a tool returned."
-                    )
-
-
-def _describe(moment: Moment, sentence: Sentence) -> str:
-    said = sentence.text[moment.start : moment.end]
-    return f"{moment.days[0].words} {said}" if moment.minutes and moment.days else said
+                    said = sentence.text[moment.start : moment.end]
+                    said = f"{moment.days[0].words} {said}" if moment.minutes and moment.days else said
+                    yield f'No free start, booking or opening hours support "{said}": give only times from a tool.'
 
 
 def is_former(moment: Moment, clause: Clause) -> bool:
@@ -91,8 +84,12 @@ def is_approximate(moment: Moment, clause: Clause) -> bool:
 
 def _offers_nothing(moment: Moment, clause: Clause) -> bool:
     # In "4pm is free if mornings don't work", the denial is not about 4pm.
-    text = f"{clause.leading_to(moment)} {clause.following(moment).partition(' if ')[0]}"
-    return bool((NEGATION.search(text) and " until " not in text) or _UNAVAILABLE.search(text) or _INQUIRY.search(text))
+    before = re.sub(r"^(?:if|since|as|although) [^,]*,|.*, (?:only|just)\b", "", clause.leading_to(moment))
+    text = f"{before} {clause.following(moment).partition(' if ')[0]}"
+    if (NEGATION.search(text) and " until " not in text) or _UNAVAILABLE.search(text):
+        return True
+    inquiry = _INQUIRY.search(text)
+    return bool(inquiry) and not (_IS_FREE.search(text) and not _CONDITION.search(clause.text))
 
 
 def _supported(moment: Moment, clause: Clause, about_hours: bool, starts: list[datetime], facts: Facts) -> bool:
@@ -127,17 +124,12 @@ def _is_edge(moment: Moment, spans: list[tuple[int, int]], before: str) -> bool:
 
 
 def _fits_around_a_start(moment: Moment, clause: Clause, starts: list[datetime]) -> bool:
-    gaps = [
-        minute - start.hour * 60 - start.minute
-        for start in starts
-        if moment.falls_on(start)
-        for minute in moment.minutes
-    ]
+    gaps = [at - start.hour * 60 - start.minute for start in filter(moment.falls_on, starts) for at in moment.minutes]
     if _ARRIVAL.search(clause.text) and any(-_EARLY_ARRIVAL <= gap < 0 for gap in gaps):
         return True
     if bound := _BOUND.search(clause.leading_to(moment)):
         return any((gap > 0) == bound[0].startswith("before") for gap in gaps)
-    return is_approximate(moment, clause) and any(gap > 0 for gap in gaps)
+    return is_approximate(moment, clause) and any(0 < gap <= _LONGEST_DAY for gap in gaps)
 
 
 def _week_of(moment: Moment, today: date) -> set[int]:

@@ -33,7 +33,8 @@ def sample_facts(discount_percent=0, offered=(), bookings=(), refunds=(), amount
         offered=[datetime.fromisoformat(start) for start in offered],
         bookings=[_booking(**booking) for booking in bookings],
         refunds=[RefundFact(**refund) for refund in refunds],
-        amounts={*LIMITS, *amounts},
+        amounts=amounts,
+        limits=LIMITS,
         notes=notes,
     )
 

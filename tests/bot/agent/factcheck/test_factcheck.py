@@ -163,6 +163,40 @@ def test_a_refund_is_matched_by_amount_and_order():
     assert not passes("I've refunded $30 on A-1002.", refunds=[refund("paid")])
 
 
+def test_every_amount_in_a_refund_claim_is_checked():
+    refunds = [refund("paid"), refund("pending") | {"id": "R-8T5WC", "amount": 7000}]
+    assert passes("The $30 has been paid out.", refunds=refunds)
+    assert not passes("Both refunds, $30 and $70, have been paid out.", refunds=refunds)
+
+
+@pytest.mark.parametrize(
+    "reply", ["I've wangled you Tuesday at 9.", "Your appointment has been enshrined.", "Tune-up, Tuesday 09:00 ✅"]
+)
+def test_an_outcome_needs_a_record_whatever_the_verb(reply):
+    assert passes(reply, bookings=[booking("booked")])
+    assert not passes(reply, bookings=[booking("pending")], offered=[TUESDAY_9])
+
+
+def test_a_catalog_price_or_a_limit_supports_no_other_charge():
+    for reply in ("Labor is $65/hour.", "There's a $20 late fee.", "That'll be $50."):
+        assert not passes(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Your Basic Tune-Up on Tue 5 Jan, 09:00 is waiting for staff.",
+        "Your refund of $30.00 is approved, not yet paid.",
+        "Your order A-1001 has shipped and is on its way.",
+        "I've passed this to our staff. We open Monday at 09:00.",
+        "I've saved your bike: Trek Domane. You're all set.",
+        "Make sure the quick release is secured.",
+    ],
+)
+def test_retelling_a_tool_result_or_giving_advice_passes(reply):
+    assert passes(reply, bookings=[booking("pending")], refunds=[refund("approved")])
+
+
 def test_the_correction_says_what_the_record_shows():
     correction = unsupported("Your tune-up is confirmed.", sample_facts(bookings=[booking("pending")]))
     assert "B-7K3QX" in correction
