@@ -229,6 +229,10 @@ async def save(tx: Tx, booking: Booking) -> None:
     for plan, value in plans:
         await calendar.occupy(tx, booking.id, plan.mechanic, plan.start, plan.quote.minutes, value)
     booking.on_calendar = sorted({plan.start.date() for plan, _ in plans})
+    if booking.status == "booked" and not booking.displaced:
+        tx.do("ZADD", keys.EXPECTED_BOOKINGS, booking.plan.start.toordinal(), booking.id)
+    elif booking.status != "pending":
+        tx.do("ZREM", keys.EXPECTED_BOOKINGS, booking.id)
     tx.put(booking)
 
 

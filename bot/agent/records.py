@@ -33,9 +33,8 @@ async def objection(visit: Visit, text: str) -> str | None:
         amounts=[
             *visit.thread.amounts,
             *(booking.change.quote.total for booking in bookings if booking.change),
-            setup.booking_limit,
-            setup.refund_limit,
         ],
+        limits=(setup.booking_limit, setup.refund_limit),
         notes=f"{notes}\n{setup.tier(customer.tier).playbook}",
     )
     return unsupported(text, facts)

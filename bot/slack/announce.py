@@ -1,5 +1,7 @@
 """Who hears of each change in the shop. Runs inside the change's own transaction."""
 
+import asyncio
+
 from bot.slack.blocks import Card, actions, card
 from bot.slack.cards import choices, receipts
 from bot.slack.cards.wording import booking_line, price, who
@@ -101,6 +103,8 @@ def _refund(tx: Tx, refund: Refund, what: str) -> None:
 
 
 async def _new_times(tx: Tx, booking: Booking) -> Card:
+    # Closing a full day searches the calendar once for each job, and acks must get through meanwhile.
+    await asyncio.sleep(0)
     offer = await availability.offer(tx, booking.plan.quote.minutes, booking.plan.start.date(), ignoring=booking.id)
     return choices.times(
         tx.setup, booking.customer, offer.starts, booking.plan.quote, booking_id=booking.id, later=offer.later
