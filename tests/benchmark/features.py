@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot import tools
 from bot.agent.memory import Thread
-from bot.sandbox import ADMIN, CUSTOMER, STAFF
+from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
 from bot.slack.commands.table import COMMANDS
 from bot.slack.place import Place
 from shop import approvals, bookings, calendar, hours, jobs, requests
@@ -15,6 +15,14 @@ from tests.support.model_server import call
 
 EXPORTS = ("services", "bookings", "refunds", "audit")
 PROBES_PER_SECOND = 30
+# What Slack's pickers make of the names in the subcommands' examples.
+PICKED = {
+    "@maya": f"@{CUSTOMER}",
+    "@tom": f"@{OTHER_CUSTOMER}",
+    "@ana": f"@{STAFF}",
+    "#general": f"#{GENERAL_CHANNEL}",
+    "#bike-help": f"#{HELP_CHANNEL}",
+}
 
 
 class Tour:
@@ -59,7 +67,6 @@ class Tour:
             await approvals.decide(tx, request.id, STAFF, approve=False, offer=late)
             return request.id
 
-        await self._use_tool("list_bookings", {})
         await tool("lookup_service", query="brake adjustmnt")
         await tool("check_availability", service_ids=["tune-up-full"])
         await tool("choose_service")
@@ -123,7 +130,7 @@ class Tour:
 
     async def _export(self, what):
         lines = (await self.stage.command("export", what)).count("\n")
-        return f"{lines - 1:,} rows"
+        return f"Rows: {lines - 1:,}"
 
     async def _drop(self, name, data):
         slack = self.slack
@@ -155,7 +162,7 @@ class Tour:
 
     async def _command(self, line):
         slack = self.slack
-        answer = await slack.command(ADMIN, line)
+        answer = await slack.command(ADMIN, " ".join(PICKED.get(word, word) for word in line.split()))
         if not answer:
             form = slack.modal(ADMIN)
             slack.close_modal(ADMIN)

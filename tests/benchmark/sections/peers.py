@@ -32,13 +32,16 @@ VARIANTS = {
     EVERY_TRICK: ("stop", "catalog", "buttons"),
 }
 BASIS = """\
-Each contender has its own process and a new Redis ({redis}, `appendfsync always`), and speaks Chat Completions over
-aiohttp on uvloop. Slack echoes every post back as an event. The peers ({versions}) get the instructions and tool
-schemas that our desk sent, and share one Bolt shell whose tools call our `shop` package. They do no triage or fact
-check, and store no event before its ack and no post before it is sent. *Every trick* is early stopping, the catalog in
-the prompt, and time buttons that skip the model. *Floor* is the same shell around a hand-written loop, and is no peer.
-CPU is the desk's process and Redis together, with an instant model. *Busy* is the share of one core used with {at_once}
-at once: where the harness is busier than the desk, the harness set the pace."""
+- Each contender has its own process and a new Redis ({redis}, `appendfsync always`), and speaks Chat Completions over
+  aiohttp on uvloop. Slack echoes every post back as an event.
+- The peers get the instructions and tool schemas that our desk sent, and share one Bolt shell whose tools call our
+  `shop` package. They do no triage or fact check, and store no event before its ack and no post before it is sent.
+- *As the docs teach*, the catalog is behind its tool and a pressed time goes to the agent as a message. *Every trick*
+  is early stopping, the catalog in the prompt, and time buttons that skip the model.
+- *Floor* is the same shell around a hand-written loop, and is never counted as the best peer.
+- The waits are with a model that takes 500 ms, and all else with an instant one. CPU is the desk's and Redis's.
+- *Busy* is the share of one core used with {at_once} at once. Where the harness is the busier, it set the pace.
+- Versions: {versions}."""
 
 
 @dataclass
@@ -140,22 +143,24 @@ def total_wait(conversations):
 
 
 def compare(ours, peers):
+    half, third = ("at most 0.5×", lambda ratio: ratio <= 1 / 2), ("at most 0.33×", lambda ratio: ratio <= 1 / 3)
+    triple, fewer = ("at least 3×", lambda ratio: ratio >= 3), ("under 1×", lambda ratio: ratio < 1)
     targets = [
-        ("Total wait, typing", "at most 0.5×", "typing", ms, min, lambda ratio: ratio <= 0.5),
-        ("Total wait, pressing the time", "at most 0.5×", "pressing", ms, min, lambda ratio: ratio <= 0.5),
-        ("CPU a conversation, one at a time", "at most 0.33×", "cpu", ms, min, lambda ratio: ratio <= 1 / 3),
-        (f"CPU a conversation, {ours.at_once} at once", "at most 0.33×", "cpu_at_once", ms, min, lambda r: r <= 1 / 3),
-        (f"Conversations a second, {ours.at_once} at once", "at least 3×", "rate", _tenths, max, lambda r: r >= 3),
-        ("Input characters a conversation", "under 1×", "characters", "{:,.0f}".format, min, lambda ratio: ratio < 1),
+        ("Total wait, typing", half, "typing", ms, min),
+        ("Total wait, pressing the time", half, "pressing", ms, min),
+        ("CPU a conversation, one at a time", third, "cpu", ms, min),
+        (f"CPU a conversation, {ours.at_once} at once", third, "cpu_at_once", ms, min),
+        (f"Conversations a second, {ours.at_once} at once", triple, "rate", _tenths, max),
+        ("Input characters a conversation", fewer, "characters", "{:,.0f}".format, min),
     ]
     fields = [{key: figures for key, figures in peers.items() if key[1] == AS_TAUGHT}, peers]
     rows = []
-    for title, target, name, show, best, meets in targets:
+    for title, (target, meets), name, show, best in targets:
         rows.append([title, target, show(own := getattr(ours, name))])
         for field in fields:
             if found := [(value, key[0]) for key, figures in field.items() if (value := getattr(figures, name))]:
                 value, peer = best(found)
-                rows[-1] += [f"{show(value)} ({peer})", f"{own / value:.2f}×, {verdict(meets(own / value))}"]
+                rows[-1] += [f"{show(value)} ({peer})", f"{own / value:.3f}×, {verdict(meets(own / value))}"]
             else:
                 rows[-1] += ["", ""]
     for title, target, own, met in (

@@ -38,7 +38,8 @@ async def run(options):
     report.table(("Feature", "Sample shop", "Large shop", "CPU there, desk and Redis", "Its answer there"), rows)
     report.note(
         "Each is timed once, first use included, until Slack has heard the last of it. A preview is confirmed at once. "
-        f"Those with acks above also carry {PROBES_PER_SECOND} events, clicks and commands a second."
+        f"Those with acks above also carry {PROBES_PER_SECOND} events, clicks and commands a second. "
+        "CPU leaves out a command's own process, and the child that reads a dropped file."
     )
     if missed := [name for name in tools.registry() if f"Tool `{name}`" not in large.usages]:
         report.note(f"Not timed: {', '.join(missed)}.")
