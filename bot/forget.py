@@ -6,6 +6,7 @@ from bot.agent.memory import Thread
 from bot.agent.tickets import Ticket
 from bot.cases import Case
 from bot.desk import Desk
+from bot.slack import imports
 from bot.slack.blocks import notice
 from bot.slack.outbox import Post, Redraw
 from bot.slack.place import Place
@@ -27,6 +28,7 @@ async def forget(tx: Tx, customer: str, email: str, by: str) -> erasure.Erased:
         tx.do("DEL", keys.set_aside(f"whisper:{user}"))
     for card in [*(f"request:{each.id}" for each in erased.requests), *(f"payout:{r.id}" for r in erased.refunds)]:
         _forget_card(tx, card)
+    await imports.erase_quoted_rows(tx)
     RewriteLog(admin=by).queue(tx)
     return erased
 

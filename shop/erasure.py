@@ -28,10 +28,13 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
     history = await tx.items(keys.history(id))
     for booking in await tx.many(Booking, _lettered(history, bookings.LETTER)):
         booking.bike, booking.staff_notes = "", []
+        for line in booking.plan.quote.lines:
+            line.name = line.name if line.service else "Other work"
         tx.put(booking)
     asked = await tx.many(Request, _lettered(history, "Q"))
     for request in asked:
         request.call.arguments, request.proposal.facts, request.note, request.offer = {}, {}, "", None
+        request.proposal.summary = request.proposal.title
         tx.put(request)
     refunded = await tx.many(Refund, _lettered(history, refunds.LETTER))
     for refund in refunded:

@@ -21,6 +21,7 @@ from shop.errors import Refusal
 from shop.files import limits
 from shop.imports import Summary
 from shop.reading import Contents, Reading, read_in_child
+from shop.storage import keys
 from shop.storage.lanes import Lease
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
@@ -28,11 +29,13 @@ from shop.storage.tx import Tx
 # An old Excel file is taken too, so that its sender is told how to save it.
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ics")
 MOST_HITS_SHOWN = 15
+KEPT_FOR = timedelta(days=7)
+RECENT_IMPORTS = keys.mark("imports")
 
 
 class Import(Record):
     kind = "import"
-    lifetime = timedelta(days=7)
+    lifetime = KEPT_FOR
 
     to: Place
     file: str
@@ -50,6 +53,8 @@ class Import(Record):
 
     def save(self, tx: Tx) -> None:
         tx.put(self)
+        tx.do("SADD", RECENT_IMPORTS, self.id)
+        tx.do("EXPIRE", RECENT_IMPORTS, int(KEPT_FOR.total_seconds()))
         Redraw(to=self.to, about=self.about).queue(tx)
 
 
@@ -62,6 +67,15 @@ def offer(tx: Tx, to: Place, file: str, name: str) -> None:
     tx.put(job)
     Post(to=to, about=job.about).queue(tx)
     AdvanceImport(id=job.id).queue(tx)
+
+
+async def erase_quoted_rows(tx: Tx) -> None:
+    """The cards of order files, and of refused files, quote rows that may be a forgotten customer's."""
+    for job in await tx.many(Import, await tx.members(RECENT_IMPORTS)):
+        if job.holds not in ("services", "closures"):
+            job.summary.new_examples, job.summary.changed_examples = [], []
+            job.failure = job.failure and "Send it again to see why."
+            job.save(tx)
 
 
 @on_press("import_confirm", "admin")
@@ -162,6 +176,7 @@ async def _draw(desk: Desk, tx: Tx, id: str) -> Card:
     return card(
         f"*Import {job.holds} from {name}?*\n{summary.counts}.",
         *_details(summary, "Jobs that this would hit"),
+        context("Only the file counts. I do not act on words sent with it."),
         actions(button("Confirm", "import_confirm", id, "primary"), button("Cancel", "import_cancel", id)),
     )
 

@@ -49,3 +49,16 @@ async def test_a_walk_in_is_found_by_name_and_forgotten_once_their_bike_has_left
     left = str(await counter.stored()).lower()
     assert [word for word in ("walker", "5550100", "brompton", "other") if word in left] == ["other"]
     assert "$65.00" in await counter.says(f"find {booking.id}")
+
+
+async def test_what_staff_typed_or_imported_about_a_customer_goes_too(counter, desk):
+    row = b"order_id,customer,total,status\nZ-1,maya@example.com,100,paid"
+    await desk.say("", user=ADMIN, files=[("good.csv", row, "text/csv")])
+    await desk.book("flat-fix")
+    card = await counter.run(f"find {(await desk.bookings())[0].id}")
+    await counter.fill(card, "Add work or parts…", work="Engrave “Maya”", labour="200")
+    await desk.press(desk.dm()[-1], "Accept")
+    await counter.press(await counter.run("waiting"), "Approve")
+    await counter.press(await counter.run(f"forget <@{CUSTOMER}>"), "Confirm")
+    assert "maya" not in str(await counter.stored()).lower()
+    assert (await desk.bookings())[0].plan.quote.total == 22000
