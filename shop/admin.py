@@ -39,6 +39,11 @@ def id_for(name: str) -> str:
     raise Refusal(f"{quoted(name)} needs a letter or a digit to be a name.")
 
 
+def checked_name(name: str) -> str:
+    id_for(name)
+    return name
+
+
 def check_room(known: Collection[object], most: int, what: str) -> None:
     if len(known) >= most:
         raise Refusal(f"The desk keeps up to {most:,} {what}. Remove one first.")

@@ -1,9 +1,10 @@
 """The owner's changes to when the shop is open and who works. `disruption.rehome` must follow each of them."""
 
+import re
 from datetime import time, timedelta
 from zoneinfo import available_timezones
 
-from rapidfuzz import process, utils
+from rapidfuzz import fuzz, process, utils
 
 from shop import admin, bookings, disruption, hours
 from shop.bookings import Booking
@@ -31,12 +32,22 @@ def set_hours(tx: Tx, changed: dict[int, list[Span]], by: str) -> None:
 
 async def set_zone(tx: Tx, name: str, by: str) -> None:
     """Bookings keep their time on the wall clock, so their reminders must move with it."""
-    zone = _zone_named(name)
+    zone = zone_named(name)
     admin.change(tx, "time_zone", zone, zone, by)
     days = await disruption.days_ahead(tx)
     for booking in await tx.many(Booking, {b.booking for day in days for row in day.blocks.values() for b in row}):
         if booking.status == "booked" and await tx.redis.zscore(keys.TIMERS, booking.reminder):
             tx.wake(booking.reminder, booking.plan.start - bookings.REMINDER_LEAD)
+
+
+def names_in(text: str) -> list[str]:
+    """Reads `Ines, Marek and “Sam Lee”`."""
+    if "@" in text:
+        raise Refusal("Type a mechanic’s name: they need no Slack account. /desk staff add takes mentions.")
+    names = [name for part in re.split(r"[,;]| and | & ", text) if (name := part.strip(' "“”„'))]
+    if len({admin.id_for(name) for name in names or [text]}) < len(names):
+        raise Refusal("Two mechanics have the same name. Add an initial to tell them apart.")
+    return names
 
 
 def add_mechanic(tx: Tx, name: str, by: str) -> None:
@@ -86,6 +97,14 @@ def lift_absence(tx: Tx, mechanic: str | None, lifted: Absence, by: str) -> None
     tx.audit(by, "mechanic.back" if mechanic else "shop.reopened", mechanic or "shop", say_absence(lifted))
 
 
+def rest_of_absence(tx: Tx, mechanic: str) -> Absence:
+    """From today to the end of the time off that covers it."""
+    today = hours.at(tx.local.date(), 0)
+    tomorrow = today + timedelta(days=1)
+    ends = [each.end for each in tx.setup.mechanics[mechanic].away if each.start < tomorrow]
+    return Absence(start=today, end=max([tomorrow, *ends]))
+
+
 def say_weekdays(weekdays: list[int]) -> str:
     return ", ".join(hours.WEEKDAYS[day] for day in weekdays) or "none"
 
@@ -106,13 +125,15 @@ def _current(tx: Tx, mechanic: str | None) -> list[Absence]:
     return absences
 
 
-def _zone_named(name: str) -> str:
-    zones = sorted(available_timezones() - {"localtime", "Factory"})
+def zone_named(name: str) -> str:
+    """By its name or its city. Not `EST`, which has no summer time, nor `GMT+1`, which is an hour behind GMT."""
+    zones = [*sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/")), "UTC"]
     for key in (str, lambda zone: zone.rpartition("/")[2]):
         if found := [zone for zone in zones if _zone_key(key(zone)) == _zone_key(name)]:
             return found[0]
-    near = process.extract(name, zones, processor=utils.default_process, limit=1)[0][0]
-    raise Refusal(f"{quoted(name)} is not a time zone. Name it like Europe/Berlin. Did you mean {near}?")
+    near = process.extractOne(name, zones, scorer=fuzz.partial_ratio, processor=utils.default_process, score_cutoff=80)
+    hint = f" Did you mean {near[0]}?" if near and len(name) > len("GMT+1") else ""
+    raise Refusal(f"{quoted(name)} is not a time zone. Name a city’s, like Europe/Berlin or America/Chicago.{hint}")
 
 
 def _zone_key(name: str) -> str:

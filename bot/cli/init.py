@@ -9,14 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
-from zoneinfo import available_timezones
 
 import typer
 from pydantic import TypeAdapter, ValidationError
 
 from bot.database import open_store
 from bot.settings import AppToken, BotToken, ChannelId, Secret, Settings, UserIds, explain
-from shop import hours, money, sample, typed
+from shop import admin, hours, money, rota, sample, typed
 from shop.audit import Event
 from shop.errors import Refusal
 from shop.setup import Mechanic, Setup, Span
@@ -26,7 +25,6 @@ from shop.storage.tx import Tx
 T = TypeVar("T")
 
 ENV_FILE = Path(".env")
-LONGEST_NAME = 60
 
 
 async def init(stock_sample: bool, currency: str) -> None:
@@ -77,8 +75,8 @@ async def _open_shop(tx: Tx, answers: Setup) -> None:
 
 
 def _ask_about_shop(usual_currency: str) -> Setup:
-    name = _ask("Shop name", _name)
-    time_zone = _ask("Time zone, such as Europe/Berlin", _time_zone)
+    name = _ask("Shop name", admin.checked_name)
+    time_zone = _ask("Time zone, such as Europe/Berlin", rota.zone_named)
     currency = _ask("Currency", money.currency_code, usual_currency)
     amount = partial(money.parse_amount, currency=currency)
     return Setup(
@@ -157,24 +155,5 @@ def _setting(kind: Any) -> Callable[[str], str]:
     return read
 
 
-def _name(text: str) -> str:
-    if not typed.slug(text) or len(text) > LONGEST_NAME:
-        raise Refusal(f"{typed.quoted(text)} is not a name of up to {LONGEST_NAME} characters.")
-    return text
-
-
-def _time_zone(text: str) -> str:
-    """Takes a city alone too, where it names a zone."""
-    wanted = typed.tidy(text).replace(" ", "_")
-    for zone in sorted(available_timezones() - {"localtime"}, key=lambda zone: (len(zone), zone)):
-        if f"/{zone.lower()}".endswith(f"/{wanted}"):
-            return zone
-    raise Refusal(f"{typed.quoted(text)} is not a time zone. Write it like America/Chicago or Europe/London.")
-
-
 def _mechanics(text: str) -> dict[str, Mechanic]:
-    names = [_name(name.strip()) for name in text.strip(", ").split(",")]
-    mechanics = {typed.slug(name): Mechanic(name=name) for name in names}
-    if len(mechanics) < len(names):
-        raise Refusal("Two mechanics have the same name. Add an initial to tell them apart.")
-    return mechanics
+    return {admin.id_for(name): Mechanic(name=name) for name in rota.names_in(text)}

@@ -32,7 +32,8 @@ async def customer_card(tx: Tx, _: Viewer, id: str) -> Listing:
     customer = await customers.get(tx, id)
     latest = reversed(await tx.items(keys.history(id), -HISTORY_SHOWN))
     earlier = await tx.many(Booking, (each for each in latest if each.startswith(f"{bookings.LETTER}-")), guard=False)
-    facts = {"Tier": customer.tier, "Bikes": "\n".join(map(str, customer.bikes)), "Id": id}
+    tier = customer.tier if customer.tier in tx.setup.tiers else f"{customer.tier} (removed, so no discount)"
+    facts = {"Tier": tier, "Bikes": "\n".join(map(str, customer.bikes)), "Id": id}
     return Listing(
         f"*Customer* · {await who(tx, id)}",
         {

@@ -25,7 +25,7 @@ _CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?"
 _HOURS = re.compile(rf"(?<!\S)(?:from )?{_CLOCK} ?(?:[-–—]|to) ?{_CLOCK}(?![^\s,])", re.IGNORECASE)
 # A reason that starts like this is more likely a part of the date that could not be read.
 _MORE_OF_A_DATE = re.compile(
-    r"[\d&+-]|(to|till|until|through|and|from|after|before|at|morning|afternoon|evening|tomorrow"
+    r"[\d&+-]|(for \d+|next|to|till|until|through|and|from|after|before|at|morning|afternoon|evening|tomorrow"
     r"|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)\b"
 )
 
@@ -124,7 +124,7 @@ def absence(text: str, today: date) -> Absence:
     timed = next((found for found in _HOURS.finditer(text) if re.search(r":|[ap]m", found[0].lower())), None)
     if timed:
         text = f"{text[: timed.start()].strip() or 'today'} {text[timed.end() :].lstrip(',')}"
-    (first, last), reason = leading(text, lambda words: typed.parse_days(words, today))
+    (first, last), reason = leading(text, lambda words: _coming_days(words, today))
     if _MORE_OF_A_DATE.match(tidy(reason)) or (timed and first != last):
         raise Refusal(f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm.")
     [(start, end)] = typed.parse_spans(timed[0]) if timed else [(0, typed.DAY_MINUTES)]
@@ -138,6 +138,16 @@ def nearby_days(text: str, today: date, ahead: int) -> tuple[date, date]:
         words = words.replace(word, str(today + timedelta(days=step)))
     period = 365 if re.search(r"\d", words) else 7
     return typed.parse_days(words, today - timedelta(days=max(0, period - 1 - ahead)))
+
+
+def _coming_days(text: str, today: date) -> tuple[date, date]:
+    words = tidy(text)
+    if match := re.fullmatch(r"(?:for )?([1-9]\d?) days?", words):
+        return today, today + timedelta(days=int(match[1]) - 1)
+    if words in ("this week", "next week"):
+        monday = today - timedelta(days=today.weekday()) + timedelta(weeks=words == "next week")
+        return max(monday, today), monday + timedelta(days=6)
+    return typed.parse_days(re.sub(r"^(until|till|through) ", "today to ", words), today)
 
 
 def _ids(text: str, pattern: re.Pattern[str], what: str) -> list[str]:

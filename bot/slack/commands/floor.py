@@ -11,6 +11,7 @@ from bot.slack.text import escape, mention
 from shop import bookings, customers, orders
 from shop.errors import Refusal
 from shop.storage.tx import Tx
+from shop.typed import order_key
 
 
 async def day(tx: Tx, call: Call) -> Screen:
@@ -24,7 +25,11 @@ async def find(tx: Tx, call: Call) -> Screen:
         id = f"{bookings.LETTER}-{match[2]}"
         if match[1] == "-" or await tx.get(bookings.Booking, id, guard=False):
             return Screen(name="job", about=id)
-    if customer := arguments.customer_id(call.text):
+    if (order := await tx.get(orders.Order, order_key(query), guard=False)) and not await customers.find(tx, query):
+        if not order.owner:
+            raise Refusal(f"Order {order.number} has no owner. /desk link gives it one.")
+        query = order.owner
+    if customer := arguments.customer_id(call.text) or arguments.customer_id(query):
         return Screen(name="customer", about=customer)
     if len(found := await customers.find(tx, query)) == 1:
         return Screen(name="customer", about=found[0].id)

@@ -86,7 +86,7 @@ async def save_service(tx: Tx, form: Form) -> Card:
 
 
 async def set_tier(tx: Tx, call: Call) -> Card | Modal:
-    match = re.fullmatch(r"(.+?)(?: (\d+ ?%?)(?: off)?)?", call.text)
+    match = re.fullmatch(r"(.+?)(?: (-?\d[\d.,]* ?(?:%|percent)?)(?: off)?)?", call.text, re.IGNORECASE)
     assert match
     id = admin.id_for(arguments.unquoted(match[1]))
     if not match[2]:

@@ -1,5 +1,6 @@
 """The subcommands that hand records out, and the one that erases them."""
 
+import re
 from datetime import date, timedelta
 
 from bot import forget
@@ -27,6 +28,13 @@ async def export(tx: Tx, call: Call) -> Card:
     SendExport(to=Place(user=call.user), what=what).queue(tx)
     tx.audit(call.user, "export.sent", what)
     return Card(f"The {what} file is on its way to your DM with me.")
+
+
+async def how_to_import(tx: Tx, call: Call) -> Card:
+    return Card(
+        "Drop the file in your DM with me: services or orders as CSV or XLSX, or closures as ICS. "
+        "I show what would change, and wait for your *Confirm*."
+    )
 
 
 async def report(tx: Tx, call: Call) -> Card:
@@ -68,12 +76,16 @@ async def _email(call: Call, customer: str) -> str:
 
 def _period(words: str, today: date) -> tuple[date, date]:
     match words.split():
-        case ["week"] | ["last", "week"]:
-            monday = today - timedelta(days=today.weekday() + 7 * words.startswith("last"))
+        case ["week"]:
+            monday = today - timedelta(days=today.weekday())
             return monday, monday + timedelta(days=6)
+        case ["last" | "next" as which, "week"]:
+            return _period("week", today + timedelta(weeks=1 if which == "next" else -1))
         case ["month"]:
             first = today.replace(day=1)
             return first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
         case ["last", "month"]:
             return _period("month", today.replace(day=1) - timedelta(days=1))
+    if re.fullmatch(r"[a-z]+( \d{4})?", words) and typed.date_readings(f"1 {words}"):
+        return _period("month", arguments.nearby_days(f"1 {words}", today, ahead=0)[0])
     return arguments.nearby_days(words, today, ahead=0)

@@ -57,18 +57,15 @@ def _limit(field: str, label: str) -> Setting:
     )
 
 
-def _read_name(_: Setup, text: str) -> str:
-    admin.id_for(name := arguments.unquoted(text))
-    return name
-
-
 def _read_buffer(_: Setup, text: str) -> int:
     if (minutes := arguments.minutes(text)) > LONGEST_BUFFER_MINUTES:
         raise Refusal(f"The buffer can be up to {LONGEST_BUFFER_MINUTES} minutes.")
     return minutes
 
 
-NAME = Setting("name", "Shop name", _read_name, lambda _, name: str(name))
+NAME = Setting(
+    "name", "Shop name", lambda _, text: admin.checked_name(arguments.unquoted(text)), lambda _, name: str(name)
+)
 BOOKING_LIMIT = _limit("booking_limit", "Booking limit")
 REFUND_LIMIT = _limit("refund_limit", "Refund limit")
 REFUND_WINDOW = _count("refund_window_days", "Refund window", "days", 0, 3650)

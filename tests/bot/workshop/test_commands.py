@@ -230,3 +230,28 @@ async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
     }.items():
         assert days in await counter.says(f"report {period}")
     assert "Report:" in desk.dm(ADMIN)[-2].shown
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("time zone EST", "is not a time zone"),
+        ("time zone GMT+1", "is not a time zone"),
+        ("time zone Europe/Berln", "Did you mean Europe/Berlin?"),
+        ("mechanic add Ada and “Sam Lee”,", "mechanics: Ada, Sam Lee."),
+        (f"mechanic add <@{STAFF}>", "Type a mechanic’s name"),
+        ("hours “Mon-Fri” “9am-5:30pm”", "Mon–Fri 09:00–17:30"),
+        ("sick Ines for 3 days flu", "Mon 4 Jan to Wed 6 Jan"),
+        ("sick Ines tomorrow for 3 days", "can’t tell when"),
+        ("close Friday next week", "can’t tell when"),
+        ("tier set club 12.5%", "not a whole number"),
+        ("tier set club 10 Percent", "10% off"),
+        ("service price flat-fix 25", "It was $20.00"),
+        ("report December", "Tue 1 Dec to Thu 31 Dec 2026"),
+        ("report next week", "Mon 11 Jan to Sun 17 Jan"),
+        ("find a-1001", "Customer · @Maya Chen"),
+        ("import services", "Drop the file"),
+    ],
+)
+async def test_a_line_is_read_as_it_was_meant_or_refused(counter, line, answer):
+    assert answer in await counter.says(line)
