@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Literal
 
-from shop import bookings, calendar, hours
+from shop import bookings, calendar, hours, jobs
 from shop.bookings import Booking
 from shop.errors import NoRoom
+from shop.setup import Setup, Span
 from shop.storage.tx import Tx
 
 # Bookings made under a longer horizon than today's must be found too.
@@ -54,6 +55,23 @@ async def rehome(tx: Tx, by: str) -> list[Hit]:
     return hits
 
 
+async def unattended(tx: Tx) -> list[Booking]:
+    return [booking for booking in await jobs.in_the_shop(tx) if is_unattended(tx, booking)]
+
+
+def is_unattended(tx: Tx, booking: Booking) -> bool:
+    """Whether the bike is in the shop, unfinished, and its mechanic is away: at its time or, after that, today."""
+    setup, plan, today = tx.setup, booking.plan, tx.local.date()
+    if booking.status not in jobs.ON_THE_STAND:
+        return False
+    if booking.displaced or plan.mechanic not in setup.mechanics:
+        return True
+    if plan.end <= tx.local:
+        return bool(hours.open_spans(setup, today)) and not _at_work(setup, plan.mechanic, today)
+    start = hours.minute_of(plan.start)
+    return not _covers(_at_work(setup, plan.mechanic, plan.start.date()), start, start + plan.quote.minutes)
+
+
 async def days_ahead(tx: Tx) -> list[calendar.Day]:
     today = tx.local.date()
     return await calendar.days(tx, hours.days_from(today, today + timedelta(days=LONGEST_HORIZON_DAYS)))
@@ -62,14 +80,21 @@ async def days_ahead(tx: Tx) -> list[calendar.Day]:
 async def _uncovered(tx: Tx) -> list[str]:
     now, found = tx.local, []
     for day in await days_ahead(tx):
-        opening = hours.open_spans(tx.setup, day.date)
         over = (now - hours.at(day.date, 0)) // hours.MINUTE
         for id, blocks in day.blocks.items():
-            mechanic = tx.setup.mechanics.get(id)
-            spans = hours.working_spans(mechanic, day.date, opening) if mechanic else []
+            spans = _at_work(tx.setup, id, day.date)
             found += [
                 block.booking
                 for block in sorted(blocks, key=lambda block: block.start)
-                if block.end > over and not any(a <= block.start and block.end <= b for a, b in spans)
+                if block.end > over and not _covers(spans, block.start, block.end)
             ]
     return list(dict.fromkeys(found))
+
+
+def _at_work(setup: Setup, id: str, day: date) -> list[Span]:
+    mechanic = setup.mechanics.get(id)
+    return hours.working_spans(mechanic, day, hours.open_spans(setup, day)) if mechanic else []
+
+
+def _covers(spans: list[Span], start: int, end: int) -> bool:
+    return any(first <= start and end <= last for first, last in spans)

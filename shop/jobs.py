@@ -1,6 +1,8 @@
 """The job after booking: walk-ins, its progress through the workshop, and revised estimates."""
 
+from contextlib import suppress
 from datetime import date, datetime, timedelta
+from typing import cast
 
 from shop import bookings, calendar, catalog, customers, hours, requests
 from shop.bookings import IN_THE_SHOP, Booking, Plan, StaffNote, Status
@@ -14,6 +16,7 @@ UNCOLLECTED_AFTER = timedelta(days=3)
 MOST_NOTES = 50
 START_EVERY_MINUTES = 5
 
+ON_THE_STAND: tuple[Status, ...] = ("checked_in", "in_progress", "waiting_for_parts")
 NEXT_STATES: dict[Status, tuple[Status, ...]] = {
     "booked": ("checked_in", "in_progress", "ready", "no_show"),
     "checked_in": ("in_progress", "waiting_for_parts", "ready"),
@@ -31,21 +34,41 @@ async def for_staff(tx: Tx, id: str, by: str) -> Booking:
     raise Refusal(f"There is no booking {id[:20]}.")
 
 
-async def first_free(tx: Tx, minutes: int, on: date | None, ignoring: str = "") -> datetime:
+def next_states(tx: Tx, booking: Booking) -> tuple[Status, ...]:
+    states = NEXT_STATES.get(booking.status, ())
+    # The bike may have come and gone, and going by way of "ready" would call its owner in again.
+    unmarked = booking.status == "booked" and booking.plan.start.date() < tx.local.date()
+    return (*states, "collected") if unmarked else states
+
+
+async def in_the_shop(tx: Tx) -> list[Booking]:
+    held = await tx.many(Booking, await tx.members(keys.BIKES_IN_THE_SHOP), guard=False)
+    return sorted(held, key=lambda booking: booking.plan.start)
+
+
+async def unmarked(tx: Tx) -> list[Booking]:
+    """Jobs of past days that are still only booked, oldest first. They count towards their customers' limits."""
+    ids = await tx.redis.zrangebyscore(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1)
+    return await tx.many(Booking, (id.decode() for id in cast(list[bytes], ids)), guard=False)
+
+
+async def first_free(tx: Tx, minutes: int, on: date | None, ignoring: str = "", mechanic: str = "") -> datetime:
     """The earliest start for a job that staff enter, which needs no notice: on that day, or else on any."""
     now = tx.local
     for day in [on] if on else hours.days_from(now.date(), calendar.bookable(tx)[1]):
         earliest = (now - hours.at(day, 0)) // hours.MINUTE
         starts = [
             start
-            for spans in calendar.gaps(tx.setup, await calendar.day(tx, day), ignoring).values()
+            for id, spans in calendar.gaps(tx.setup, await calendar.day(tx, day), ignoring).items()
+            if mechanic in ("", id)
             for begin, end in spans
             if (start := max(begin, earliest + -earliest % START_EVERY_MINUTES)) + minutes <= end
         ]
         if starts:
             return hours.at(day, min(starts))
     when = f"on {hours.say_day(on)}" if on else "on any day of the calendar"
-    raise NoRoom(f"Nobody is free for {hours.say_minutes(minutes)} {when}.")
+    who = f"{tx.setup.mechanic_name(mechanic)} is not" if mechanic else "Nobody is"
+    raise NoRoom(f"{who} free for {hours.say_minutes(minutes)} {when}.")
 
 
 async def book_walk_in(
@@ -72,8 +95,37 @@ async def move(tx: Tx, booking: Booking, start: datetime, by: str) -> None:
     await bookings.confirm(tx, booking, approved_by=by if approves else None, by=by)
 
 
+def can_hand_over(booking: Booking) -> bool:
+    return booking.status in ON_THE_STAND or (booking.status == "booked" and not booking.displaced)
+
+
+async def hand_over(tx: Tx, booking: Booking, mechanic: str, by: str) -> None:
+    """Gives a job to that mechanic: at its own time or, if the bike is in the shop, at their first free one."""
+    if not can_hand_over(booking):
+        raise Refusal(f"{booking.id} cannot go to another mechanic now: it is finished, or has no agreed time.")
+    if booking.change and not booking.estimate:
+        raise Refusal(f"A change to {booking.id} is waiting for staff. Decide that first.")
+    if mechanic not in tx.setup.mechanics:
+        raise Refusal("That mechanic no longer works here.")
+    start, minutes, free = booking.plan.start, booking.proposed.quote.minutes, ""
+    if booking.plan.end > tx.local:
+        with suppress(NoRoom):
+            free = await calendar.find_mechanic(tx, start, minutes, booking.id, mechanic)
+    if free != mechanic:
+        if booking.status not in IN_THE_SHOP:
+            raise NoRoom(f"{tx.setup.mechanic_name(mechanic)} is not free on {hours.say_when(start)}.")
+        start = await first_free(tx, minutes, None, booking.id, mechanic)
+        booking.revision += 1
+        tx.audit(by, "booking.changed", booking.id, calendar.slot_id(start))
+    for plan in (booking.plan, booking.proposed):
+        plan.start, plan.mechanic = start, mechanic
+    bookings.set_displaced(tx, booking, False)
+    await bookings.save(tx, booking)
+    tx.audit(by, "booking.reassigned", booking.id, mechanic)
+
+
 async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
-    if status not in NEXT_STATES.get(booking.status, ()):
+    if status not in next_states(tx, booking):
         raise Refusal(f"{booking.id} is already marked {booking.status.replace('_', ' ')}.")
     if status == "no_show" and tx.local < booking.plan.start:
         raise Refusal(f"{booking.id} is not due until {hours.say_when(booking.plan.start)}.")

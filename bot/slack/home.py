@@ -9,7 +9,8 @@ from bot.slack.cards import board, jobs, receipts, waiting
 from bot.slack.cards.wording import booking_line, tool_button
 from bot.slack.screens import HOME, Listing, Refresh, Row, Spot, Viewer, open_button, screen, text_rows
 from bot.slack.text import escape
-from shop import bookings, customers, hours
+from shop import bookings, customers, disruption, hours
+from shop.jobs import in_the_shop
 from shop.storage.tx import Tx
 
 
@@ -29,8 +30,8 @@ async def home(tx: Tx, viewer: Viewer, _: str) -> Listing:
 async def _for_staff(tx: Tx, viewer: Viewer) -> Listing:
     today = tx.local.date()
     booked = await board.booked_on(tx, today)
-    listed = {booking.id for booking in booked}
-    left_over = [booking for booking in await board.in_the_shop(tx) if booking.id not in listed]
+    listed = {booking.id for booking in [*booked, *await disruption.unattended(tx)]}
+    left_over = [booking for booking in await in_the_shop(tx) if booking.id not in listed]
     groups = await waiting.groups(tx, viewer) | await board.by_mechanic(tx, today, booked)
     groups[f"*Also in the shop* · {len(left_over)}"] = await jobs.rows(tx, left_over)
     paused = "\n⏸️ The desk is paused: customers’ messages go to staff." if tx.setup.paused else ""

@@ -9,7 +9,7 @@ from bot.slack.screens import Listing, Row, Screen, Viewer, open_button, screen,
 from bot.slack.text import escape
 from shop import calendar, hours
 from shop.bookings import Booking
-from shop.storage import keys
+from shop.jobs import in_the_shop
 from shop.storage.tx import Tx
 
 
@@ -41,11 +41,8 @@ async def booked_on(tx: Tx, day: date) -> list[Booking]:
     blocks = (await calendar.day(tx, day, guard=False)).blocks
     found = await tx.many(Booking, {block.booking for row in blocks.values() for block in row}, guard=False)
     # The calendar also holds time for moves that are not agreed yet.
-    return _in_order([each for each in found if each.plan.start.date() == day and not each.displaced])
-
-
-async def in_the_shop(tx: Tx) -> list[Booking]:
-    return _in_order(await tx.many(Booking, await tx.members(keys.BIKES_IN_THE_SHOP), guard=False))
+    due = [each for each in found if each.plan.start.date() == day and not each.displaced]
+    return sorted(due, key=lambda booking: (booking.plan.start, booking.id))
 
 
 def headline(tx: Tx, day: date, booked: Sequence[Booking]) -> str:
@@ -71,7 +68,3 @@ async def by_mechanic(tx: Tx, day: date, booked: Sequence[Booking]) -> dict[str,
     if notes := [f"{label}: {', '.join(names)}" for label, names in idle.items() if names]:
         groups[""] = [[context(" · ".join(notes))]]
     return groups
-
-
-def _in_order(found: list[Booking]) -> list[Booking]:
-    return sorted(found, key=lambda booking: (booking.plan.start, booking.id))

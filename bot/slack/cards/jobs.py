@@ -6,7 +6,7 @@ from bot.slack.blocks import Block, actions, button, context, section, table, ve
 from bot.slack.cards.wording import booking_facts, price, status, when, who
 from bot.slack.screens import Listing, Row, Viewer, open_button, screen
 from bot.slack.text import escape, mention
-from shop import customers, jobs
+from shop import customers, disruption, jobs
 from shop.bookings import Booking
 from shop.storage.tx import Tx
 
@@ -48,11 +48,12 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     details = [
         *table(facts),
         context(f"Approved by {mention(booking.approved_by)}") if booking.approved_by else None,
-        actions(*_steps(booking)),
+        actions(*_steps(tx, booking)),
         actions(
             button("Add work or parts…", "estimate", id) if can_grow else None,
             button("Add a note…", "note", id),
             _move(booking) if booking.status == "booked" else None,
+            _hand_over(booking) if jobs.can_hand_over(booking) else None,
             _cancel(booking) if booking.is_open else None,
             open_button("Customer", "customer", booking.customer),
         ),
@@ -75,7 +76,9 @@ async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
         booking.id,
     ]
     text = f"{time} · *{escape(plan.quote.work)}*\n{' · '.join(filter(None, details))}"
-    buttons = [_move(booking), _cancel(booking)] if _needs_a_time(booking) else _steps(booking)
+    buttons = [_move(booking), _cancel(booking)] if _needs_a_time(booking) else _steps(tx, booking)
+    if disruption.is_unattended(tx, booking):
+        buttons.append(_hand_over(booking))
     return [section(text, open_button("Open", "job", booking.id)), actions(*buttons)]
 
 
@@ -83,13 +86,17 @@ def _needs_a_time(booking: Booking) -> bool:
     return booking.displaced and booking.status == "booked"
 
 
-def _steps(booking: Booking) -> list[Block]:
-    states = () if _needs_a_time(booking) else jobs.NEXT_STATES.get(booking.status, ())
+def _steps(tx: Tx, booking: Booking) -> list[Block]:
+    states = () if _needs_a_time(booking) else jobs.next_states(tx, booking)
     return [button(STEPS[state], "advance", f"{booking.id} {state}") for state in states]
 
 
 def _move(booking: Booking) -> Block:
     return button("Move…", "move_job", booking.id)
+
+
+def _hand_over(booking: Booking) -> Block:
+    return button("Give to…", "hand_over", booking.id)
 
 
 def _cancel(booking: Booking) -> Block:

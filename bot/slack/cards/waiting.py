@@ -1,5 +1,7 @@
 """All that waits for staff, with the same facts and buttons as the cards in the staff channel."""
 
+from collections.abc import Sized
+
 from bot.agent.tickets import Ticket
 from bot.cases import Case
 from bot.slack.blocks import section, verbatim
@@ -8,8 +10,9 @@ from bot.slack.outbox import Posted
 from bot.slack.place import Place
 from bot.slack.screens import Listing, Row, Viewer, screen
 from bot.slack.text import clip, mention
-from shop import requests
+from shop import disruption, requests
 from shop.bookings import Booking
+from shop.jobs import unmarked
 from shop.orders import Order
 from shop.refunds import Refund
 from shop.storage import keys
@@ -30,7 +33,8 @@ async def unpaid_list(tx: Tx, viewer: Viewer, _: str) -> Listing:
 
 
 async def count(tx: Tx) -> int:
-    return sum([len(await tx.members(key)) for key in SETS])
+    lists: list[Sized] = [*[await tx.members(key) for key in SETS], await disruption.unattended(tx), await unmarked(tx)]
+    return sum(map(len, lists))
 
 
 async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
@@ -39,7 +43,9 @@ async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
         "⏳ *Requests to decide*": await _requests(tx, viewer),
         "🙋 *Conversations*": await _cases(tx, viewer),
         "⚠️ *Jobs that need a new time*": await jobs.rows(tx, sorted(displaced, key=lambda each: each.plan.start)),
+        "🔧 *Bikes whose mechanic is away*": await jobs.rows(tx, await disruption.unattended(tx)),
         "💸 *Refunds to pay*": await _refunds(tx, viewer),
+        "❔ *Past jobs that nobody marked*": await jobs.rows(tx, await unmarked(tx)),
     }
     return {f"{heading} · {len(rows)}": rows for heading, rows in found.items()}
 

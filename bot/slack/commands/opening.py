@@ -31,7 +31,7 @@ async def show_hours(tx: Tx, call: Call) -> Card:
 
 
 async def set_hours(tx: Tx, call: Call) -> Card:
-    rota.set_hours(tx, _weekly_hours(call.text), call.user)
+    rota.set_hours(tx, _weekly_hours(re.sub(r'["“”]', "", call.text)), call.user)
     return await _carry_out(tx, call, _hours_line(tx))
 
 
@@ -55,7 +55,7 @@ async def reopen(tx: Tx, call: Call) -> Card:
 
 
 async def add_mechanic(tx: Tx, call: Call) -> Card:
-    names = [arguments.unquoted(name) for name in call.text.split(",")]
+    names = rota.names_in(call.text)
     for name in names:
         rota.add_mechanic(tx, name, call.user)
     return await _carry_out(tx, call, f"Added to the mechanics: {escape(', '.join(names))}.")
@@ -85,7 +85,7 @@ async def away(tx: Tx, call: Call) -> Card:
 
 async def back(tx: Tx, call: Call) -> Card:
     id, name, rest = _mechanic(tx, call)
-    lifted = arguments.absence(rest or "today", tx.local.date())
+    lifted = arguments.absence(rest, tx.local.date()) if rest else rota.rest_of_absence(tx, id)
     rota.lift_absence(tx, id, lifted, call.user)
     return await _carry_out(tx, call, f"{name} works as usual: {rota.say_absence(lifted)}.")
 
@@ -93,6 +93,8 @@ async def back(tx: Tx, call: Call) -> Card:
 async def _carry_out(tx: Tx, call: Call, change: str) -> Card:
     hits = await disruption.rehome(tx, call.user)
     await morning.schedule(tx)
+    if stuck := await disruption.unattended(tx):
+        change += f"\nBikes in the shop whose mechanic is away: {len(stuck)}. Give them to another in `/desk waiting`."
     if not hits:
         return Card(change)
     count = f"{len(hits)} job{'s' * (len(hits) > 1)}"

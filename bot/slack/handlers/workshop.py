@@ -11,7 +11,7 @@ from bot.slack.commands import arguments
 from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
 from bot.slack.text import escape, one_line
 from shop import bookings, catalog, customers, hours, jobs, money, typed
-from shop.bookings import Booking, Status
+from shop.bookings import IN_THE_SHOP, Booking, Status
 from shop.catalog import Line
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH
@@ -89,6 +89,30 @@ async def move(tx: Tx, form: Form) -> Card:
     with beside(_when_field(form)):
         await jobs.move(tx, booking, await _start(tx, form, booking.plan.quote.minutes, booking), form.user)
     return Card(f"Moved {booking.id} to {when(booking.plan)}, {_with(tx, booking)}.{await _who_tells(tx, booking)}")
+
+
+@on_press("hand_over", "staff")
+async def ask_for_mechanic(tx: Tx, press: Press) -> Modal:
+    booking = await jobs.for_staff(tx, press.value, press.user)
+    if not tx.setup.mechanics:
+        raise Refusal("The shop has no mechanics. An admin can add one with /desk mechanic add.")
+    options = [blocks.option(each.name, id) for id, each in tx.setup.mechanics.items()]
+    hint = "If they are not free at the job’s time, it takes their first free one, and the customer is told."
+    chooser = {"type": "static_select", "options": options}
+    fields = [
+        blocks.section(f"{await line(tx, booking)}, {_with(tx, booking)}"),
+        field("mechanic", "Mechanic", chooser, hint=hint if booking.status in IN_THE_SHOP else ""),
+    ]
+    return Modal("hand_over", f"Give {booking.id} to", "Give", fields, booking.id)
+
+
+@on_submit("hand_over", "staff")
+async def hand_over(tx: Tx, form: Form) -> Card:
+    booking = await jobs.for_staff(tx, form.subject, form.user)
+    before = booking.plan.start
+    await jobs.hand_over(tx, booking, form.values["mechanic"], form.user)
+    told = await _who_tells(tx, booking) if booking.plan.start != before else ""
+    return Card(f"{booking.id} is now {_with(tx, booking)}, {when(booking.plan)}.{told}")
 
 
 @on_press("note", "staff")

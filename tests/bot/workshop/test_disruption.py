@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.sandbox import CUSTOMER, OTHER_CUSTOMER
+from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER
 from shop.setup import Mechanic
 from tests.support.rig import FRIDAY_9, FRIDAY_14
 
@@ -90,3 +90,52 @@ async def test_a_reminder_survives_a_change_of_time_zone(counter, desk):
     assert len(desk.dm()) == 1
     await desk.wait(hours=2)
     assert "reminder" in desk.dm()[-1].shown
+
+
+async def test_a_bike_whose_mechanic_is_away_waits_until_it_is_given_to_another(counter, desk):
+    await desk.change(mechanics=ONLY_INES | {"marek": Mechanic(name="Marek")})
+    await desk.book("flat-fix", slot="2027-01-04T11:00")
+    await counter.walk_in(day="2027-01-04", time="11:00")
+    job, other = await desk.bookings()
+    card = await counter.press(await counter.run(f"find {job.id}"), "Check in")
+    await counter.fill(card, "Add work or parts…", parts="5")
+    estimate = desk.dm()[-1]
+    await desk.wait("2027-01-04T11:05")
+    await counter.press(await counter.run("sick Ines"), "Confirm")
+    assert "Bikes whose mechanic is away · 1" in (await counter.home()).shown
+
+    waiting = await counter.fill(await counter.run("waiting"), "Give to…", mechanic="marek")
+    assert "Nothing is waiting" in waiting.shown
+    await desk.press(estimate, "Accept")
+    job, _ = await desk.bookings()
+    assert (job.status, job.plan.mechanic, job.plan.quote.total) == ("checked_in", "marek", 2500)
+    assert job.plan.start >= other.plan.end
+    assert f"{job.plan.start:%H:%M}" in desk.dm()[-1].shown
+
+
+async def test_a_sick_day_mentions_the_bikes_left_on_the_stand_from_earlier_days(counter, desk):
+    job = await counter.walk_in()
+    await counter.press(await counter.run(f"find {job.id}"), "In progress")
+    await desk.wait(days=1)
+    assert "whose mechanic is away: 1" in await counter.says(f"sick {job.plan.mechanic}")
+    assert "Waiting (1)" in (await counter.run("today")).buttons
+
+
+async def test_a_booked_job_changes_hands_only_at_its_own_time(counter, desk):
+    await desk.book("flat-fix")
+    await desk.book("flat-fix", user=OTHER_CUSTOMER)
+    job, other = await desk.bookings()
+    await counter.press(await counter.run(f"find {job.id}"), "Give to…")
+    assert "is not free" in (await desk.submit({"mechanic": other.plan.mechanic}, ADMIN))["mechanic"]
+    assert await desk.submit({"mechanic": "tomo"}, ADMIN) == {}
+    after, _ = await desk.bookings()
+    assert (after.plan.mechanic, after.plan.start, len(desk.dm())) == ("tomo", job.plan.start, 1)
+
+
+async def test_a_mechanic_who_is_back_early_is_back_for_good_but_keeps_their_holiday(counter, desk):
+    await counter.run("sick Ines until Friday")
+    await counter.run("away Ines next week holiday")
+    await desk.wait(days=2)
+    assert "Wed 6 Jan to Fri 8 Jan" in await counter.says("back Ines")
+    away = (await counter.setup()).mechanics["ines"].away
+    assert [(each.start.day, each.end.day) for each in away] == [(4, 6), (11, 18)]

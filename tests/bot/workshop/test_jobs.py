@@ -231,3 +231,17 @@ async def test_someone_taken_off_the_staff_can_no_longer_page_through_the_board(
         shown = (await counter.press(surface, "Open", OTHER_CUSTOMER)).shown
         assert shown.startswith("Only staff")
         assert job.id not in shown
+
+
+async def test_a_past_job_that_nobody_marked_waits_for_staff_and_closes_without_a_word(counter, desk):
+    await desk.book("suspension-service", slot="2027-01-04T14:00")
+    await desk.book("flat-fix", slot="2027-01-04T14:00", user=OTHER_CUSTOMER)
+    await desk.press(desk.dm(OTHER_CUSTOMER)[-1], "Cancel", OTHER_CUSTOMER)
+    await desk.wait("2027-01-04T17:00")
+    assert "Nothing is waiting" in await counter.says("waiting")
+    await desk.wait("2027-03-01T08:00")
+    home = await counter.home()
+    assert "Past jobs that nobody marked · 1" in home.shown
+    assert "nobody marked" not in (await counter.press(home, "Collected", STAFF)).shown
+    assert len(desk.dm()) == 1
+    assert "Booked" in (await desk.book("suspension-service", slot="2027-03-02T09:00")).shown
