@@ -115,9 +115,16 @@ class Store:
         return Tx(self.redis, self._setup, self.founders, self.clock(), read)
 
     async def _try(self, work: Work[T], tx: Tx, lease: Lease | None) -> tuple[T] | None:
-        result = await work(tx)
-        if tx.events and self.announce:
-            await self.announce(tx)
+        try:
+            result = await work(tx)
+            if tx.events and self.announce:
+                await self.announce(tx)
+        except (LookupError, ValueError):
+            # Records read on either side of another's commit need not fit together.
+            unchanged = {"guards": tx.guards(), "commands": [], "pushes": [], "lease": {}}
+            if await self._commit(args=[to_json(unchanged)]) == b"conflict":
+                return None
+            raise
         commands = tx.commands()
         if commands or tx.pushes or tx.finishes:
             runner = self.runner if self.runner and self.runner.has_room() else None

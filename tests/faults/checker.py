@@ -90,7 +90,8 @@ def check(evidence):
         "workers that crashed unprovoked": ["crash"] * evidence.crashes,
     }
     figures = {
-        "messages and presses answered": len(answered),
+        "answers": len(answered),
+        "typed messages": len({ask.said for ask, _ in answered if ask.said}),
         "bookings": len(evidence.records["booking"]),
         "refunds": len(evidence.records["refund"]),
         "requests to staff": len(evidence.records["request"]),

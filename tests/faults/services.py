@@ -125,4 +125,6 @@ class FlakyModel(ModelServer):
             return Raw(self.random.choice((429, 500, 503)))
         if request.results:
             return SORRY
-        return self.meanings.get(re.sub(r"^\[\w+\] ", "", request.said), "Hello.")
+        meaning = self.meanings.get(re.sub(r"^\[\w+\] ", "", request.said))
+        self.struck["tool calls by the model"] += bool(meaning)
+        return meaning or "Hello."

@@ -105,7 +105,7 @@ def test_the_promises_hold_through_kills_freezes_and_a_flaky_slack(short_run):
     # A busy machine stretches the waits, so only the full run is judged on them.
     del faults["waits over 15 s after a kill"]
     assert {kind: found for kind, found in faults.items() if found} == {}
-    assert figures["messages and presses answered"] > 2 * WAVE
+    assert figures["answers"] > 2 * WAVE
     assert all(struck[fault] for fault in ("worker killed", "worker frozen", "Redis killed", "Slack lose_reply"))
     assert struck["acked over HTTP"] and struck["acked over Socket Mode"]
 

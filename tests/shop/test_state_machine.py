@@ -99,15 +99,24 @@ class Shop(RuleBasedStateMachine):
         for request in self.stored["request"].values():
             assert request["status"] != "waiting" or self.counter.clock() < datetime.fromisoformat(request["expires"])
 
-    @rule(slot=slots, who=st.sampled_from([None, "a", "b"]))
-    def close_or_send_away(self, slot, who):
+    @having("booking")
+    @rule(nth=nth, who=st.sampled_from([None, "a", "b"]), then_approve=st.booleans())
+    def close_or_send_away(self, nth, who, then_approve):
+        booking = pick(self.stored["booking"], nth, "pending", "booked")
+        start, end = span(booking.get("change", booking["plan"]))
+        # The past is left as it was.
+        if start < self.counter.store.assume().local:
+            return
+
         async def close(tx):
-            setup, start = tx.edit_setup(), self.start(slot)
-            (setup.mechanics[who].away if who else setup.closures).append(Absence(start=start, end=start + 12 * BUFFER))
+            setup = tx.edit_setup()
+            (setup.mechanics[who].away if who else setup.closures).append(Absence(start=start, end=end))
             await disruption.rehome(tx, STAFF)
 
         self.counter.do(close)
         self.check()
+        if then_approve and self.stored["request"]:
+            self.approve(nth, stale=False, by=STAFF, at_once=True)
 
     @having("booking")
     @rule(nth=nth, status=st.sampled_from([*CONFIRMED[1:], "collected", "no_show"]))
@@ -136,9 +145,7 @@ class Shop(RuleBasedStateMachine):
 
     def start(self, slot):
         days, hour = slot
-        return datetime.combine(self.counter.store.assume().local.date(), datetime.min.time()) + timedelta(
-            days, hours=hour
-        )
+        return self.counter.store.assume().local.replace(hour=hour) + timedelta(days)
 
     def staff(self, nth, act):
         async def work(tx):

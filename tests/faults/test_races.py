@@ -1,7 +1,8 @@
-"""Races between the outbox and Slack that are too narrow for the fault run to meet often."""
+"""Races that are too narrow for the fault run to meet often."""
 
 import asyncio
 import copy
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from bot import worker
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, STAFF
 from bot.sandbox.errors import Refusal
 from bot.slack import outbox
+from shop import approvals, requests
 from shop.storage import keys, lanes
 from shop.storage.lanes import LeaseLost
 from tests.support.model_server import call
@@ -150,6 +152,16 @@ async def test_renewing_does_not_revive_a_lease_that_another_process_took(store)
     successor.check()
     with pytest.raises(LeaseLost):
         frozen.check()
+
+
+async def test_a_decision_that_reads_across_another_is_told_that_it_came_second(desk):
+    await desk.book("tune-up-full")
+    [request] = await requests.waiting(await desk.store.begin())
+    reject = partial(approvals.decide, id=request.id, by=STAFF, approve=False)
+    slow = await desk.store.begin([request.key(request.id)])
+    await desk.do(reject)
+    decided, counted = await desk.store.transact(reject, begun=slow)
+    assert (decided.status, counted) == ("rejected", False)
 
 
 async def queue(tx, task):
