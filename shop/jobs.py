@@ -46,9 +46,13 @@ async def in_the_shop(tx: Tx) -> list[Booking]:
     return sorted(held, key=lambda booking: booking.plan.start)
 
 
-async def unmarked(tx: Tx) -> list[Booking]:
+async def count_unmarked(tx: Tx) -> int:
+    return await tx.redis.zcount(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1)
+
+
+async def unmarked(tx: Tx, most: int) -> list[Booking]:
     """Jobs of past days that are still only booked, oldest first. They count towards their customers' limits."""
-    ids = await tx.redis.zrangebyscore(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1)
+    ids = await tx.redis.zrangebyscore(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1, 0, most)
     return await tx.many(Booking, (id.decode() for id in cast(list[bytes], ids)), guard=False)
 
 

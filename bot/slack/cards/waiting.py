@@ -1,7 +1,5 @@
 """All that waits for staff, with the same facts and buttons as the cards in the staff channel."""
 
-from collections.abc import Sized
-
 from bot.agent.tickets import Ticket
 from bot.cases import Case
 from bot.slack.blocks import section, verbatim
@@ -12,13 +10,15 @@ from bot.slack.screens import Listing, Row, Viewer, screen
 from bot.slack.text import clip, mention
 from shop import disruption, requests
 from shop.bookings import Booking
-from shop.jobs import unmarked
+from shop.jobs import count_unmarked, unmarked
 from shop.orders import Order
 from shop.refunds import Refund
 from shop.storage import keys
 from shop.storage.tx import Tx
 
 SETS = (keys.WAITING_REQUESTS, keys.OPEN_CASES, keys.DISPLACED_BOOKINGS, keys.UNPAID_REFUNDS)
+# A backlog must not push today’s jobs off the first page of Home.
+UNMARKED_SHOWN = 10
 CASE_STATES = {"waiting": "is waiting for a person", "flagged": "needs a look", "taken": "is talking to {}"}
 
 
@@ -33,8 +33,8 @@ async def unpaid_list(tx: Tx, viewer: Viewer, _: str) -> Listing:
 
 
 async def count(tx: Tx) -> int:
-    lists: list[Sized] = [*[await tx.members(key) for key in SETS], await disruption.unattended(tx), await unmarked(tx)]
-    return sum(map(len, lists))
+    listed = sum([len(await tx.members(key)) for key in SETS])
+    return listed + len(await disruption.unattended(tx)) + await count_unmarked(tx)
 
 
 async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
@@ -45,9 +45,15 @@ async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
         "⚠️ *Jobs that need a new time*": await jobs.rows(tx, sorted(displaced, key=lambda each: each.plan.start)),
         "🔧 *Bikes whose mechanic is away*": await jobs.rows(tx, await disruption.unattended(tx)),
         "💸 *Refunds to pay*": await _refunds(tx, viewer),
-        "❔ *Past jobs that nobody marked*": await jobs.rows(tx, await unmarked(tx)),
     }
-    return {f"{heading} · {len(rows)}": rows for heading, rows in found.items()}
+    return {f"{heading} · {len(rows)}": rows for heading, rows in found.items()} | await _unmarked(tx)
+
+
+async def _unmarked(tx: Tx) -> dict[str, list[Row]]:
+    total = await count_unmarked(tx)
+    some = f", of which the oldest {UNMARKED_SHOWN} are here" if total > UNMARKED_SHOWN else ""
+    rows = await jobs.rows(tx, await unmarked(tx, UNMARKED_SHOWN))
+    return {f"❔ *Past jobs that nobody marked* · {total:,}{some}": rows}
 
 
 async def _requests(tx: Tx, viewer: Viewer) -> list[Row]:

@@ -245,3 +245,12 @@ async def test_a_past_job_that_nobody_marked_waits_for_staff_and_closes_without_
     assert "nobody marked" not in (await counter.press(home, "Collected", STAFF)).shown
     assert len(desk.dm()) == 1
     assert "Booked" in (await desk.book("suspension-service", slot="2027-03-02T09:00")).shown
+
+
+async def test_a_backlog_of_unmarked_jobs_leaves_room_for_today(counter, desk):
+    for number in range(12):
+        await counter.walk_in(f"Rider {number}", "", "flat-fix")
+    await desk.wait(days=1)
+    await counter.walk_in()
+    home = await counter.home()
+    assert all(fact in home.shown for fact in ("nobody marked · 12, of which the oldest 10", "Wanda Walker"))
