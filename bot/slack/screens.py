@@ -89,6 +89,8 @@ def text_rows(lines: Sequence[str], each: int = 4) -> list[Row]:
 
 
 async def draw(tx: Tx, viewer: Viewer, shown: Screen, *, on_home: bool = False) -> Card:
+    if shown.name not in _listers:
+        raise Refusal("That button no longer leads anywhere.")
     role, lister = _listers[shown.name]
     require(tx, viewer.user, role)
     return lay_out(await lister(tx, viewer, shown.about), shown, on_home=on_home)

@@ -25,15 +25,21 @@ async def find(tx: Tx, call: Call) -> Screen:
         id = f"{bookings.LETTER}-{match[2]}"
         if match[1] == "-" or await tx.get(bookings.Booking, id, guard=False):
             return Screen(name="job", about=id)
-    if (order := await tx.get(orders.Order, order_key(query), guard=False)) and not await customers.find(tx, query):
-        if not order.owner:
-            raise Refusal(f"Order {order.number} has no owner. /desk link gives it one.")
-        query = order.owner
-    if customer := arguments.customer_id(call.text) or arguments.customer_id(query):
+    if customer := arguments.customer_id(call.text):
         return Screen(name="customer", about=customer)
-    if len(found := await customers.find(tx, query)) == 1:
-        return Screen(name="customer", about=found[0].id)
-    return Screen(name="find", about=query)
+    found = await customers.find(tx, query)
+    if not found and (order := await tx.get(orders.Order, order_key(query), guard=False)):
+        return await _owner_of(tx, order)
+    return Screen(name="customer", about=found[0].id) if len(found) == 1 else Screen(name="find", about=query)
+
+
+async def _owner_of(tx: Tx, order: orders.Order) -> Screen:
+    if order.owner and "@" not in order.owner:
+        return Screen(name="customer", about=order.owner)
+    if known := [each for each in await customers.find(tx, order.owner) if each.email == order.owner]:
+        return Screen(name="customer", about=known[0].id)
+    owner = f"belongs to {order.owner}, whom I have not met in Slack" if order.owner else "has no owner"
+    raise Refusal(f"Order {order.number} {owner}. /desk link says whose it is.")
 
 
 async def walk_in(tx: Tx, call: Call) -> Modal:

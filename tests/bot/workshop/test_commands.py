@@ -255,3 +255,12 @@ async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
 )
 async def test_a_line_is_read_as_it_was_meant_or_refused(counter, line, answer):
     assert answer in await counter.says(line)
+
+
+@pytest.mark.parametrize(("name", "answer"), [("audit", "Only admins"), ("gone", "no longer leads")])
+async def test_a_button_opens_no_screen_that_its_presser_may_not_see(counter, desk, name, answer):
+    today = await counter.run("today", STAFF)
+    block = next(block for block in today.blocks if block["type"] == "actions")
+    await desk.slack.use(STAFF, today, block, block["elements"][-1] | {"value": f'{{"name":"{name}"}}'})
+    await desk.settle()
+    assert answer in desk.whisper(STAFF)
