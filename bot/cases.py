@@ -79,8 +79,7 @@ class Noted(Task):
 
 
 async def current(tx: Tx, place: Place) -> Case | None:
-    case = await tx.get(Case, place.key)
-    return case if case and case.status != "closed" else None
+    return next((case for case in await tx.many(Case, place.keys) if case.status != "closed"), None)
 
 
 async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequence[str] = ()) -> Case:

@@ -43,7 +43,8 @@ async def sample_desk(
     slack: Sandbox, model: ModelSettings, currency: str = "USD", clock: Clock = system_clock
 ) -> AsyncIterator[Worker]:
     with TemporaryDirectory(prefix="frontdesk-") as folder:
-        settings = settings_for(slack, model, data_dir=Path(folder))
+        # Piped input comes faster than anyone types.
+        settings = settings_for(slack, model, data_dir=Path(folder), messages_per_minute=10**6)
         async with serve.running(settings, clock=clock, trace=slack.trace) as worker:
             await worker.desk.store.transact(partial(stock, currency=currency))
             yield worker

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from shop import bookings, refunds, requests
+from shop import bookings, hours, refunds, requests
 from shop.audit import DESK
 from shop.errors import Refusal
 from shop.requests import Request, Status
@@ -19,6 +19,9 @@ async def decide(
     if request.status != "waiting":
         return request, False
     request.decided_by, request.note, request.offer = by, note, offer
+    if offer:
+        lapses = hours.after_opening_hours(tx.setup, tx.local, tx.setup.request_hours)
+        request.expires = lapses.replace(tzinfo=tx.setup.zone)
     tx.count("decision_seconds", int((tx.now - request.opened).total_seconds()))
     if approve:
         await requests.set_status(tx, request, "approved", by)

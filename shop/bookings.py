@@ -80,6 +80,10 @@ class Booking(Record):
         return self.status in OPEN
 
     @property
+    def needs_a_time(self) -> bool:
+        return self.displaced and self.status == "booked"
+
+    @property
     def reminder(self) -> str:
         return lanes.timer("ReminderDue", self.id)
 

@@ -59,8 +59,14 @@ class Quote(BaseModel):
 
 def quote(setup: Setup, service_ids: Iterable[str], tier: str, earlier: Quote | None = None) -> Quote:
     """Prices the services. Those already in an `earlier` quote keep the price they had there."""
-    kept = {line.service: line for line in earlier.lines} if earlier else {}
-    lines = [kept.get(id) or line_for(service(setup, id)) for id in service_ids]
+    service_ids = list(service_ids)
+    if earlier and sorted(service_ids) == sorted(earlier.service_ids):
+        return earlier
+    kept = list(earlier.lines) if earlier else []
+    lines = []
+    for id in service_ids[: MOST_LINES + 1]:
+        index = next((index for index, line in enumerate(kept) if line.service == id), None)
+        lines.append(line_for(service(setup, id)) if index is None else kept.pop(index))
     if not 1 <= len(lines) <= MOST_LINES:
         raise Refusal(f"A booking takes from 1 to {MOST_LINES} services.")
     if earlier:
@@ -109,8 +115,12 @@ def _scored(setup: Setup, query: str) -> list[tuple[Service, float]]:
 
 
 def words(text: str) -> list[str]:
-    spaced = utils.default_process(text).replace("tuneup", "tune up")
-    return [word for word in spaced.split() if word not in FILLER]
+    """The words that could tell one service from another."""
+    return [word for word in all_words(text) if word not in FILLER]
+
+
+def all_words(text: str) -> list[str]:
+    return utils.default_process(text).replace("tuneup", "tune up").split()
 
 
 def resembling(word: str, known: Iterable[str]) -> list[str]:

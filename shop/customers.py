@@ -5,7 +5,6 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from shop.catalog import resembling
 from shop.errors import Refusal
 from shop.setup import STANDARD_TIER
 from shop.storage import keys
@@ -44,9 +43,7 @@ class Customer(Record):
     def describe_bike(self, label: str | None) -> str:
         if not label:
             return str(self.bikes[0]) if len(self.bikes) == 1 else ""
-        known = {_plain(bike.label): bike for bike in self.bikes}
-        near = resembling(_plain(label), known) if not re.search(r"\d", label) else []
-        return str(self.bike(label) or (known[near[0]] if len(near) == 1 else label))
+        return str(self.bike(label) or label)
 
 
 class Contact(Record):
@@ -133,7 +130,7 @@ async def find(tx: Tx, query: str, most: int = 10) -> list[Contact]:
 
 
 def _plain(label: str) -> str:
-    return re.sub(r"^(the|my) ", "", " ".join(label.casefold().split()))
+    return re.sub(r"^(the|my) |(?<=.) bike$", "", " ".join(label.casefold().split()))
 
 
 def _digits(phone: str) -> str:

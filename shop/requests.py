@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from shop import customers, hours
 from shop.audit import DESK
+from shop.catalog import Quote
 from shop.errors import Refusal
 from shop.storage import keys, lanes
 from shop.storage.record import Record, new_id
@@ -29,7 +30,9 @@ class Proposal(BaseModel):
     # The booking or refund that holds the slot or the money meanwhile.
     subject: str = ""
     amount: int = 0
+    # For a booking: the time that is held, and the work.
     starts: datetime | None = None
+    quote: Quote | None = None
 
 
 class PausedCall(BaseModel):
@@ -55,7 +58,7 @@ class Request(Record):
     nudged: bool = False
     decided_by: str | None = None
     note: str = ""
-    # Another start that staff would take instead.
+    # Another start that staff would take instead. It lapses at `expires`.
     offer: datetime | None = None
     offer_taken: bool = False
 

@@ -6,9 +6,10 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bot import tools
+from bot.agent.memory import HeldCard, recall
 from bot.agent.model import Call
 from bot.slack.blocks import Card, notice
-from bot.tools._base import Outcome, Result, Tool, Visit
+from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from shop.errors import NoRoom, Refusal
 
 SENT_BY_DM = Card("I’ve sent you the details in a direct message.")
@@ -18,18 +19,18 @@ async def settle(visit: Visit, call: Call, *, scripted: bool) -> Result:
     trace(visit, "call", call.name, call.arguments)
     visit.call_id = call.id
     try:
-        result = await _run(visit, _read(call, scripted), scripted)
+        result = await _run(visit, _read(call, scripted))
     except Refusal as mistake:
         result = {"error": str(mistake)}
         if scripted:
-            visit.turn.card = notice("Sorry, I couldn’t make sense of that.")
-    trace(
-        visit,
-        "pause" if result.get("status") == "waiting for staff" else "result",
-        call.name,
-        as_text(result),
-    )
+            await visit.tell(notice("Sorry, I couldn’t make sense of that."))
+    trace(visit, "pause" if result.get("status") == WAITING else "result", call.name, as_text(result))
     return result
+
+
+def made_by(result: Result) -> str:
+    """The id of the booking or refund that a write's result is about."""
+    return str(result.get("id") or result.get("booking_id") or result.get("refund_id") or "")
 
 
 def as_text(result: Result) -> str:
@@ -39,10 +40,6 @@ def as_text(result: Result) -> str:
 def trace(visit: Visit, kind: str, name: str, detail: str) -> None:
     if visit.desk.trace:
         visit.tx.on_commit.append(partial(visit.desk.trace, kind, name, detail))
-
-
-def written_as(tool: Tool) -> str:
-    return f"{tool.name} {tool.fingerprint()}"
 
 
 async def refused(visit: Visit, tool: Tool, refusal: Refusal, *, explain: bool) -> Outcome:
@@ -69,25 +66,44 @@ def _read(call: Call, scripted: bool) -> Tool:
         raise Refusal(f"Bad arguments. {'; '.join(faults)}.") from None
 
 
-async def _run(visit: Visit, tool: Tool, scripted: bool) -> Result:
-    turn = visit.turn
-    if tool.writes and (earlier := turn.written.get(written_as(tool))):
+async def _run(visit: Visit, tool: Tool) -> Result:
+    turn, fingerprint = visit.turn, f"{tool.name} {tool.fingerprint()}"
+    if earlier := turn.written.get(fingerprint):
         return earlier
     try:
         with visit.tx.attempt():
             outcome = await tool.run(visit)
     except Refusal as refusal:
         outcome = await refused(visit, tool, refusal, explain=True)
-    failed = "error" in outcome.result
     if tool.private and visit.place.shared:
-        if outcome.card:
-            await visit.tell(outcome.card, privately=True)
-        status = {"error": "Refused."} if failed else {"status": outcome.result.get("status") if tool.writes else "ok"}
-        outcome = Outcome(status | {"note": "The details went to the customer by DM."}, SENT_BY_DM, essential=True)
-    if tool.writes and not failed:
-        turn.written[written_as(tool)] = outcome.result
-    if outcome.told:
-        turn.told, turn.card, turn.card_is_essential = True, None, False
-    if outcome.card and (outcome.essential or scripted or not turn.card_is_essential):
-        turn.card, turn.card_is_essential = outcome.card, outcome.essential
+        outcome = await _by_dm(visit, tool, outcome)
+    if tool.writes and "error" not in outcome.result:
+        # An earlier result about the same record no longer holds, so it must not be handed out again.
+        made = made_by(outcome.result)
+        turn.written = {call: result for call, result in turn.written.items() if not made or made_by(result) != made}
+        turn.written[fingerprint] = outcome.result
+        recall(visit.thread.writes, fingerprint)
+    turn.told |= outcome.told
+    if outcome.card or outcome.told:
+        turn.cards = [
+            held
+            for held in turn.cards
+            if held.card != outcome.card and (held.topic != tool.card_topic() or held.step == turn.steps)
+        ]
+    if outcome.card:
+        turn.cards.append(
+            HeldCard(card=outcome.card, topic=tool.card_topic(), step=turn.steps, essential=outcome.essential)
+        )
     return outcome.result
+
+
+async def _by_dm(visit: Visit, tool: Tool, outcome: Outcome) -> Outcome:
+    """Sends the details privately, and leaves the thread and the model with none of them."""
+    if outcome.card:
+        await visit.tell(outcome.card, privately=True)
+    gist = (
+        {"error": "Refused."}
+        if "error" in outcome.result
+        else {"status": outcome.result.get("status") if tool.writes else "ok"}
+    )
+    return Outcome(gist | {"note": "The details went to the customer by DM."}, SENT_BY_DM, essential=True)

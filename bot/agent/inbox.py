@@ -17,7 +17,9 @@ from bot.slack.outbox import Post, Whisper
 from bot.slack.place import Place
 from bot.tasks import Task
 from bot.tools._base import Outcome, Visit
+from bot.tools._retry import at_another_time
 from shop import approvals, requests
+from shop.bookings import Booking
 from shop.errors import Refusal
 from shop.requests import Request
 from shop.storage.lanes import Lease
@@ -84,15 +86,21 @@ class Pressed(Entry):
             return await leave_to_staff(visit)
         # A double click, or a second time on the same card, must not make a second booking.
         once = bool(self.ts and tool and tool.once_per_card)
-        if once and self.ts in visit.thread.spent:
+        if once and await self._is_spent(visit):
             visit.thread.messages.pop()
-            self._whisper(visit, "You’ve already used that card. To change a booking, use its receipt.")
+            self._whisper(visit, "You’ve already used that card.")
             return True
         call = Call("button", self.tool, calls.as_text(self.arguments))
         await perform(Reply({}, calls=(call,), scripted=True), visit)
-        if once and visit.turn.written:
-            recall(visit.thread.spent, self.ts)
+        if once:
+            recall(visit.thread.spent, *((self.ts, calls.made_by(result)) for result in visit.turn.written.values()))
         return True
+
+    async def _is_spent(self, visit: Visit) -> bool:
+        """A card of times works again once the booking that it made has been declined or cancelled."""
+        made = [id for ts, id in visit.thread.spent if ts == self.ts]
+        ended = [booking for booking in await visit.tx.many(Booking, made) if not booking.is_open]
+        return len(made) > len(ended)
 
     def _whisper(self, visit: Visit, text: str) -> None:
         Whisper(user=self.user, card=notice(text), where=self.place, response_url=self.response_url).queue(visit.tx)
@@ -137,8 +145,7 @@ class Decided(Entry):
         visit.turn.told = True
         if not request.call.more_asked or not visit.desk.provider or await silenced(visit):
             return await conclude(visit)
-        # Carrying on must not ask staff for the same thing again.
-        visit.turn.written[calls.written_as(tools.paused(request))] = {"status": verdict}
+        visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
         visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
         return bool(await fallback.why_resting(visit.desk, visit.tx))
 
@@ -153,7 +160,7 @@ class Decided(Entry):
             request = await tx.need(Request, request.id)
             request.note = str(refusal)
             await approvals.close(tx, request, "failed")
-            return await calls.refused(visit, tool, refusal, explain=False)
+            return await calls.refused(visit, await at_another_time(tx, request) or tool, refusal, explain=False)
 
 
 async def _model_for(turn: Turn) -> fallback.Dependable:

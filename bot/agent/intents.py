@@ -35,17 +35,16 @@ _COURTESY = re.compile(
 )
 # A second sentence, a joining word, or a comma that is not inside a date.
 _MORE = re.compile(
-    r"[.?!;\n]\s+\S|[&+]|\b(and|also|then|plus|too|as well|after|once|if|but|or|with|while|so)\b|,\s*[a-z]{4}"
+    r"[.?!;]\s+\S|[&+]|\b(and|also|then|plus|too|as well|after|once|if|but|or|with|while|so)\b"
+    r"|,\s*(?!(at|on|mon|tue|wed|thu|fri|sat|sun)(\w*day)?\b|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]"
 )
-_ASSENT = re.compile(
-    r"(the |that |this |go |do |sounds |works |is |at |on |for |me |it |one |first |second |third |last |ahead |good "
-    r"|fine |time |slot |today |tomorrow |(mon|tue|wed|thu|fri|sat|sun)\w* |[\d:.]+ ?([ap]m)? )*"
-)
+# One verb may still mean several calls.
+_PLURAL = re.compile(r"\b(both|all|each|every\w*|two|three|four|twice|them|these|those|orders|bikes|refunds|2x|x2)\b")
 _UNIT = r"[$€£¥]|[a-z]{3,8}"
 _AMOUNT = re.compile(rf"(?<![\w.,:#-])([$€£¥] ?)?(\d{{1,7}}(?:[.,]\d\d?)?)(?![\d:-]|[.,]\d) ?({_UNIT})?")
 _CURRENCY_WORD = re.compile(r"[$€£¥]|dollars?|bucks?|euros?|pounds?|quid|yen|francs?|usd|eur|gbp|cad|aud|chf|jpy")
 ORDER = re.compile(
-    r"(?<![\w$€£-])#?(?:[a-z]{1,4}-?\d{3,}|(?<!')[a-z] \d{4,}(?! ?[a-z]{4}))\b|#\d{3,}\b|(?<=\border )\d{3,}\b"
+    r"(?<![\w$€£-])#?(?:[a-z]{1,4}-?\d{3,}|(?<!')[a-z] \d{4,}(?! ?[a-z]{4}))\b|#\d{3,}\b|(?<=\border )#?[a-z-]*\d[\w-]*"
 )
 
 
@@ -57,16 +56,14 @@ class Reading:
     # It plainly holds one request, or plainly several. A message that we cannot read is neither.
     single: bool
     several: bool
-    # It only says yes, or picks one of the times on offer.
-    assent: bool
 
 
 def read(text: str) -> Reading:
     words = _COURTESY.sub("", typed.tidy(text))
-    found = [intent for intent, pattern in _INTENTS.items() if pattern.search(words)]
-    assent = bool(text) and len(words) < 60 and bool(_ASSENT.fullmatch(re.sub(r"[,!]|\.$", "", words + " ").lstrip()))
+    intent = next((intent for intent, pattern in _INTENTS.items() if pattern.search(words)), None)
     several = "\n" in text.strip() or bool(_MORE.search(words))
-    return Reading(words, found[0] if found else None, (assent or bool(found)) and not several, several, assent)
+    plural = _PLURAL.search(words) or (intent != "bookings" and re.search(r"\b(bookings|appointments)\b", words))
+    return Reading(words, intent, bool(intent) and not several and not plural, several)
 
 
 def amounts_in(text: str) -> list[tuple[Decimal, str]]:

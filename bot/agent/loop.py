@@ -4,6 +4,7 @@ from functools import partial
 
 from bot import tools
 from bot.agent import calls, fallback, intents, prompt, records
+from bot.agent.memory import MENU_RAN, HeldCard
 from bot.agent.model import Model, Reply
 from bot.agent.turn import Turn, conclude, hand_over, leave_to_staff, silenced
 from bot.tools._base import Result, Visit
@@ -44,7 +45,7 @@ async def perform(reply: Reply, visit: Visit) -> bool:
     """A button's call, or the stand-in's. Memory gets plain text: providers may refuse calls they did not make."""
     for call in reply.calls:
         result = await calls.settle(visit, call, scripted=True)
-        visit.thread.note(f"The desk’s menu ran {call.name} {call.arguments}: {calls.as_text(result)}")
+        visit.thread.note(f"{MENU_RAN}{call.name} {call.arguments}: {calls.as_text(result)}")
     return await conclude(visit, reply.text)
 
 
@@ -58,7 +59,7 @@ async def _run_calls(reply: Reply, visit: Visit) -> bool:
         visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": calls.as_text(results[-1])})
     # Words beside a call were written before its result, so they never go out beside a receipt, or unchecked.
     held_back = bool(reply.text) and (visit.turn.told or bool(await records.objection(visit, reply.text)))
-    if _answered(reading, reply, results) and (visit.turn.told or visit.turn.card) and not held_back:
+    if _answered(reading, reply, results) and (visit.turn.told or visit.turn.cards) and not held_back:
         return await conclude(visit, reply.text)
     visit.turn.correction = NOT_SENT if reply.text else None
     return False
@@ -67,20 +68,21 @@ async def _run_calls(reply: Reply, visit: Visit) -> bool:
 async def _say(reply: Reply, visit: Visit) -> bool:
     turn = visit.turn
     if not reply.text.strip():
-        if not reply.garbled and (turn.told or turn.card):
+        if not reply.garbled and (turn.told or turn.cards):
             return await conclude(visit)
         turn.correction = GARBLED
         return False
     objection = await records.objection(visit, reply.text)
     if not objection:
         visit.thread.messages.append(reply.message)
-        return await conclude(visit, reply.text, with_card=False)
+        return await conclude(visit, reply.text, all_cards=False)
     if not turn.corrected:
         turn.corrected = True
         turn.correction = f"You drafted: {reply.text[:600]!r}. It was not sent. {objection} Write it again."
         return False
     visit.thread.note("Your reply was not sent; the customer was shown the shop’s records instead.")
-    turn.card = turn.card or (None if turn.told else await records.instead(visit))
+    if not turn.told and not turn.cards:
+        turn.cards.append(HeldCard(card=await records.instead(visit)))
     return await conclude(visit)
 
 
@@ -88,5 +90,4 @@ def _answered(reading: intents.Reading, reply: Reply, results: list[Result]) -> 
     """Whether a card answers all that was asked. In any doubt the model is asked again, so nothing is dropped."""
     if len(results) > 1 or "error" in results[0] or reply.garbled or not reading.single:
         return False
-    tool = tools.registry()[reply.calls[0].name]
-    return reading.intent in tool.answers or (reading.assent and tool.writes and bool(tool.answers))
+    return reading.intent in tools.registry()[reply.calls[0].name].answers

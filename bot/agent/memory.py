@@ -18,6 +18,15 @@ LIFETIME = timedelta(days=30)
 MOST_MESSAGES = 40
 MOST_CHARACTERS = 16_000
 MOST_RECALLED = 30
+MENU_RAN = "The desk’s menu ran "
+
+
+class HeldCard(BaseModel):
+    card: Card
+    topic: str = ""
+    step: int = 0
+    # Shown even beside the model's own words, since the customer needs its buttons.
+    essential: bool = False
 
 
 class TurnState(BaseModel):
@@ -27,9 +36,8 @@ class TurnState(BaseModel):
     steps: int = 0
     # The result of each write so far, by its fingerprint.
     written: dict[str, dict[str, Any]] = {}
-    # Held until the turn ends, since a write may overtake it.
-    card: Card | None = None
-    card_is_essential: bool = False
+    # Held until the turn ends, since a later step may overtake them.
+    cards: list[HeldCard] = []
     told: bool = False
     relayed: bool = False
     correction: str | None = None
@@ -50,8 +58,10 @@ class Thread(Record):
     # The services last discussed.
     services: list[str] = []
     files: list[str] = []
-    # Cards whose buttons have done their one job.
-    spent: list[str] = []
+    # The fingerprints of recent writes, which carrying on after a decision must not repeat.
+    writes: list[str] = []
+    # Cards whose buttons have done their one job, each with the id of what it made.
+    spent: list[tuple[str, str]] = []
 
     def note(self, text: str) -> None:
         self.messages.append({"role": "system", "content": text})
@@ -61,17 +71,24 @@ class Thread(Record):
         if _exceeds(self.messages, MOST_MESSAGES, MOST_CHARACTERS):
             self.messages = trimmed(self.messages, MOST_MESSAGES // 2, MOST_CHARACTERS // 2)
 
-    def transcript(self, most: int = 8) -> str:
-        names = {"user": "Customer", "assistant": "Desk"}
-        said = [m for m in self.messages if m["role"] in names and m.get("content")]
-        return "\n".join(f"{names[message['role']]}: {message['content'][:340]}" for message in said[-most:])
+    def transcript(self, most: int = 10) -> str:
+        lines = []
+        for message in self.messages:
+            text = message.get("content") or ""
+            if message["role"] in ("user", "assistant") and text:
+                lines.append(f"{'Customer' if message['role'] == 'user' else 'Desk'}: {text[:280]}")
+            used = [call["function"]["name"] for call in message.get("tool_calls") or ()]
+            if message["role"] == "system" and text.startswith(MENU_RAN):
+                used = text.removeprefix(MENU_RAN).split()[:1]
+            lines += [f"Desk: [{name.replace('_', ' ')}]" for name in used]
+        return "\n".join(lines[-most:])
 
 
 async def load(tx: Tx, place: Place) -> Thread:
     if thread := await tx.get(Thread, place.key):
         return thread
     # A thread opened inside a DM starts from what was said in the DM.
-    if place.thread and not place.shared and (dm := await tx.get(Thread, Place(user=place.user).key, guard=False)):
+    if dm := await tx.get(Thread, place.conversation, guard=False):
         return dm.model_copy(update={"id": place.key, "turn": None}, deep=True)
     return Thread(id=place.key)
 

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from bot import tools
 from bot.agent.model import Message, Prompt, Scene
+from bot.slack.announce import shown_in
 from bot.slack.place import Place
 from bot.tools._base import Visit
 from bot.tools._booking import describe
@@ -39,7 +40,7 @@ async def build(visit: Visit) -> Prompt:
         ]
     )
     own, waiting = await bookings.open_for(tx, customer.id), await requests.open_for(tx, customer.id)
-    waiting_here = [request for request in waiting if Place.of(request.origin).key == place.key]
+    waiting_here = [request for request in waiting if place.conversation in _conversations(request)]
     if place.shared:
         # Others read this thread, so the model is given nothing that it should not repeat in it.
         own = [booking for booking in own if booking.id in visit.thread.bookings]
@@ -90,6 +91,11 @@ def _opening(instructions: str, setup: Setup) -> Message:
             for each in setup.services.values()
         ]
     return _system("\n".join(lines))
+
+
+def _conversations(request: requests.Request) -> set[str]:
+    """Where it was asked for, and where its card went."""
+    return {Place.of(request.origin).conversation, shown_in(request).conversation}
 
 
 def _system(text: str) -> Message:

@@ -74,7 +74,7 @@ def _fact(booking: Booking) -> BookingFact:
     return BookingFact(
         id=booking.id,
         # Its old time no longer stands, so it must not support "see you on Tuesday".
-        status="pending" if booking.displaced and booking.status == "booked" else booking.status,
+        status="pending" if booking.needs_a_time else booking.status,
         start=plan.start,
         minutes=plan.quote.minutes,
         services=tuple(line.name for line in plan.quote.lines),

@@ -14,14 +14,12 @@ from bot.agent.model import Call, Prompt, Reply, Scene
 from bot.agent.tickets import by_rules
 from shop import calendar, catalog, hours, typed
 from shop.errors import Refusal
-
-DO_NOT_RIDE = "⚠️ Please don’t ride it until a mechanic has seen it."
-HOT_BATTERY = " Don’t charge the battery, and keep it outdoors, away from anything that can burn."
+from shop.setup import Service
 
 _WANT = r"(?:i(?: want| need| would like|'d like)(?: to| a)? )?"
-_BOOK = re.compile(rf"{_WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>[^?]+?)[.!]*")
+_BOOK = re.compile(rf"{_WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>.+)")
 _AMOUNT = r"(?:[$€£¥] ?)?\d{1,7}(?:[.,]\d\d?)?(?: ?(?:[$€£¥]|dollars?|bucks|euros?|pounds?|usd|eur|gbp))?"
-_REFUND = re.compile(rf"{_WANT}refund(?: me| of)? {_AMOUNT} (?:on|for|from|of)(?: my)?(?: order)? ORDER[.!]*")
+_REFUND = re.compile(rf"{_WANT}refund(?: me| of)? {_AMOUNT} (?:on|for|from|of)(?: my)?(?: order)? ORDER")
 _DAY = re.compile(
     r"\b(today|tomorrow|\d{4}-\d\d-\d\d|(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b,? ?)?"
     r"\d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -30,7 +28,7 @@ _DAY = re.compile(
 _CLOCK = re.compile(r"\b(\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|(?<=at )\d\d?)\b")
 _PARTS_OF_DAY = {"morning": r"morning|\d ?am\b", "afternoon": r"afternoon|\d ?pm\b"}
 _BOOKING_ID = re.compile(r"\bb-\w{5}\b")
-_LINKING_WORDS = {"at", "on", "this", "plus"}
+_LINKING_WORDS = {"a", "an", "and", "at", "for", "my", "on", "plus", "the", "this"}
 _NEGATION = re.compile(r"\b(not|no|never|dont|without)\b|n't\b")
 
 
@@ -39,22 +37,24 @@ class StandIn:
         scene = prompt.scene
         if not scene or scene.mid_turn:
             return _call("show_menu", text="I can’t finish that by myself just now. These buttons always work:")
-        category = by_rules(scene.said).category
-        if category == "safety":
-            warning = DO_NOT_RIDE + (HOT_BATTERY if "battery" in scene.said.lower() else "")
-            return _call("show_menu", text=f"{warning} You can book a repair or ask for a person here.")
-        if category in ("billing", "complaint"):
+        if by_rules(scene.said).category in ("billing", "complaint"):
             return _call("ask_for_person")
         return _answer(intents.read(scene.said), scene)
+
+
+def _commands(pattern: str | re.Pattern[str], words: str, scene: Scene) -> re.Match[str] | None:
+    """The gate before every write: the whole message is this command, and it is not a question."""
+    return None if "?" in scene.said else re.fullmatch(pattern, words.rstrip(".!"))
 
 
 def _answer(reading: Reading, scene: Scene) -> Reply:
     words, intent = reading.words, reading.intent
     booking = next((id for id in scene.booking_ids if id.lower() in words), None)
-    order = None if booking else intents.ORDER.search(words)
+    # "MT200" in a question about prices or times is a part, not an order.
+    order = None if booking or intent in ("price", "book", "times") else intents.ORDER.search(words)
     if not booking and not order and (unknown := _BOOKING_ID.search(words)):
         return _call("show_menu", text=f"You have no open booking {unknown[0].upper()}.")
-    if intent in ("person", "book") and _NEGATION.search(words):
+    if intent in ("person", "book") and _NEGATION.search(words) and by_rules(words).category != "safety":
         rest = intents.read(" ".join(part for part in re.split(r"[.,;!]", words) if not _NEGATION.search(part)))
         if rest.intent == "price":
             return _about_repair(rest, scene)
@@ -66,10 +66,10 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
     if intent in ("refund", "order") or "order" in words.split():
         return _call("show_menu", text="Which order? Write its number, as in “where is A-1001?”.")
     if intent == "cancel":
-        if booking and re.fullmatch(rf"cancel( booking)? {booking.lower()}[.!]*", words):
+        if booking and _commands(f"cancel( booking)? {booking.lower()}", words, scene):
             return _call("cancel_booking", booking_id=booking)
-        changed_mind = typed.tidy(scene.said).startswith("actually") and re.fullmatch(r"cancel (that|it)[.!]*", words)
-        if scene.waiting_request and (changed_mind or re.fullmatch(r"withdraw( it| that| my request)?[.!]*", words)):
+        verb = "(cancel|withdraw)" if typed.tidy(scene.said).startswith("actually") else "withdraw"
+        if scene.waiting_request and _commands(f"{verb} (it|that|my request)", words, scene):
             return _call("withdraw_request", request_id=scene.waiting_request)
     if intent == "move" and (booking or len(scene.booking_ids) == 1):
         return _times(words, booking_id=booking or scene.booking_ids[0])
@@ -86,7 +86,7 @@ def _about_order(reading: Reading, order: str, scene: Scene) -> Reply:
         return _call("lookup_order", order_id=order)
     amounts = intents.amounts_in(reading.words)
     amount, currency = amounts[0] if len(amounts) == 1 else (None, "")
-    if amount is not None and _REFUND.fullmatch(intents.ORDER.sub("ORDER", reading.words)):
+    if amount is not None and _commands(_REFUND, intents.ORDER.sub("ORDER", reading.words), scene):
         return _call("refund_order", order_id=order, amount=float(amount), currency=currency)
     return _call("confirm_refund", order_id=order, amount=amount, currency=currency, reason=scene.said)
 
@@ -114,14 +114,11 @@ def _about_repair(reading: Reading, scene: Scene) -> Reply:
 
 def _commanded_slot(reading: Reading, named: list[str], scene: Scene) -> str | None:
     """The start, if the message is "book WORK DAY TIME" and not a word more."""
-    command = _BOOK.fullmatch(reading.words)
-    if not command or not named or "?" in scene.said:
+    if not named or not (command := _commands(_BOOK, reading.words, scene)):
         return None
     days, clocks = _DAY.findall(command["rest"]), _CLOCK.findall(command["rest"])
-    services = [scene.setup.services[id] for id in named]
-    known = {word for each in services for word in catalog.words(f"{each.name} {each.id}")} | _LINKING_WORDS
-    rest = catalog.words(_CLOCK.sub(" ", _DAY.sub(" ", command["rest"])))
-    if len(days) != 1 or len(clocks) != 1 or not all(word in known or catalog.resembling(word, known) for word in rest):
+    work = _CLOCK.sub(" ", _DAY.sub(" ", command["rest"]))
+    if len(days) != 1 or len(clocks) != 1 or not _spells_out(work, [scene.setup.services[id] for id in named]):
         return None
     try:
         day, minute = typed.parse_day(days[0], scene.now.date()), typed.parse_clock(clocks[0])
@@ -130,6 +127,15 @@ def _commanded_slot(reading: Reading, named: list[str], scene: Scene) -> str | N
     # "At 3" means the afternoon, in a shop.
     afternoon = minute < 7 * 60 and not clocks[0].endswith("m") and not clocks[0].startswith("0")
     return calendar.slot_id(hours.at(day, minute + 12 * 60 * afternoon))
+
+
+def _spells_out(work: str, services: list[Service]) -> bool:
+    """Whether every word belongs to these services' names, and gives at least half of each."""
+    said = set(catalog.all_words(work)) - _LINKING_WORDS
+    known = {word for service in services for word in catalog.all_words(f"{service.name} {service.id}")}
+    meant = [{word} if word in known else set(catalog.resembling(word, known)) for word in said]
+    names = [set(catalog.words(service.name)) for service in services]
+    return all(meant) and all(2 * len(name & set().union(*meant)) >= len(name) for name in names)
 
 
 def _times(words: str, **job: Any) -> Reply:

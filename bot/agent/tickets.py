@@ -1,7 +1,6 @@
 """A conversation's ticket, and the rule table that writes one when no model does."""
 
 import re
-from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -28,7 +27,6 @@ class Ticket(Record, Triage):
 
     # What the rule table made of the message. When it reads a later one differently, the subject has changed.
     topic: Category
-    at: datetime
 
 
 def _near(things: str, faults: str) -> str:

@@ -1,10 +1,9 @@
 """Turns a conversation into a ticket, on a lane of its own so that it never delays the answer."""
 
 from contextlib import suppress
-from datetime import timedelta
 
 from bot import cases
-from bot.agent import fallback
+from bot.agent import fallback, intents
 from bot.agent.model import Outage, PromptRefused
 from bot.agent.tickets import FOR_STAFF, Ticket, Triage, by_rules
 from bot.desk import Desk
@@ -22,15 +21,18 @@ INSTRUCTIONS = (
     "Classify this message to a bike repair shop. safety: brakes, frame, fork or battery unsafe to use. "
     "billing: a disputed charge. urgent only if someone could get hurt."
 )
-# The rule table knows only English, so a conversation that goes on is looked at again from time to time.
-STALE_AFTER = timedelta(minutes=10)
+SHORTEST_NEWS = 10
 
 
-def is_due(tx: Tx, ticket: Ticket | None, text: str) -> bool:
-    if not ticket or tx.now - ticket.at > STALE_AFTER:
+def is_due(desk: Desk, ticket: Ticket | None, text: str) -> bool:
+    """Whether the message may change the subject."""
+    if not ticket:
         return True
     topic = by_rules(text).category
-    return topic != "other" and topic not in (ticket.topic, ticket.category)
+    if topic in FOR_STAFF or topic not in ("other", ticket.topic, ticket.category):
+        return True
+    # The rules know only some English, so a model looks at all that is not plainly routine.
+    return bool(desk.provider) and len(text) >= SHORTEST_NEWS and not intents.read(text).single
 
 
 class Classify(Task):
@@ -46,7 +48,7 @@ class Classify(Task):
     async def run(self, desk: Desk, lease: Lease) -> None:
         wanted = [Ticket.key(self.place.key), Contact.key(self.user), *fallback.watched_keys(desk)]
         tx = await desk.store.begin(wanted)
-        if not is_due(tx, await tx.get(Ticket, self.place.key), self.text):
+        if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
             return
         contact = None
         if not await tx.get(Contact, self.user, guard=False):
@@ -74,7 +76,7 @@ class Classify(Task):
         before = await tx.get(Ticket, self.place.key)
         if before and triage.category == "other":
             # "Thanks" does not change the subject.
-            before.at, before.topic = tx.now, ruled.category
+            before.topic = ruled.category
             tx.put(before)
             return
         summary = clip(one_line(triage.summary), 200) or ruled.summary
@@ -85,7 +87,6 @@ class Classify(Task):
                 priority=triage.priority,
                 summary=summary,
                 topic=ruled.category,
-                at=tx.now,
             )
         )
         if triage.category in FOR_STAFF:
@@ -97,8 +98,10 @@ class Classify(Task):
 
     async def _alert(self, tx: Tx, triage: Triage, *, quoting: bool) -> None:
         said = f"{triage.summary}\n“{clip(self.text, 600)}”" if quoting else triage.summary
+        earlier = await cases.current(tx, self.place)
         case = await cases.flag(tx, self.place, self.user, said, self.files)
-        is_news = not case.alert or case.alert.category != triage.category
-        if is_news and case.summary not in (said, self.text):
-            cases.tell_staff(tx, case, notice(f"Now about {triage.category}: {said}"), broadcast=bool(case.alert))
+        # A card that was just raised for this very message says it already.
+        if earlier and (case.alert or case.summary != self.text):
+            loud = triage.category == "safety" or not case.alert or case.alert.category != triage.category
+            cases.tell_staff(tx, case, notice(f"{triage.category.capitalize()}: {said}"), broadcast=loud)
         case.alert = triage

@@ -4,20 +4,25 @@ A step stores the model's reply, the effects of its calls, their results and the
 transaction. After a crash, either all of a step happened or none of it did.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from bot import cases
 from bot.agent import fallback, memory
 from bot.agent.memory import Thread, TurnState
+from bot.agent.tickets import by_rules
 from bot.desk import Desk
-from bot.slack.blocks import Card, notice, prose
+from bot.slack.blocks import notice, prose
 from bot.slack.place import Place
 from bot.tasks import entry_id
 from bot.tools._base import Visit
 from shop.customers import Customer
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
+
+DO_NOT_RIDE = "⚠️ Please don’t ride it until a mechanic has seen it."
+HOT_BATTERY = " Don’t charge the battery, and keep it outdoors, away from anything that can burn."
 
 # Returns whether the turn is over.
 Step = Callable[[Visit], Awaitable[bool]]
@@ -57,7 +62,7 @@ class Turn:
         return await self.desk.store.transact(work, self._keys(), lease=self.lease, begun=begun)
 
     def _keys(self) -> list[str]:
-        own = [Thread.key(self.place.key), cases.Case.key(self.place.key), Customer.key(self.customer)]
+        own = [Thread.key(self.place.key), *map(cases.Case.key, self.place.keys), Customer.key(self.customer)]
         return [*own, *fallback.watched_keys(self.desk), *self.also_load]
 
     async def _enter(self, tx: Tx) -> Visit:
@@ -72,9 +77,11 @@ class Turn:
             memory.recall(thread.files, *self.files)
             tx.put(thread)
         case = await cases.current(tx, self.place)
-        if case and case.status != "flagged" and (self.said or self.files) and not thread.turn.relayed:
-            cases.relay_to_staff(tx, case, self.customer, self.said, self.files)
-            thread.turn.relayed = True
+        if case and self.opening and not thread.turn.relayed:
+            # Until someone has been asked for, staff get the customer's photos but not every word.
+            words = "" if case.status == "flagged" else self.said or ("" if self.files else self.opening)
+            cases.relay_to_staff(tx, case, self.customer, words, self.files)
+            thread.turn.relayed = case.status != "flagged"
         return Visit(self.desk, tx, self.customer, self.place, thread, thread.turn, self.said)
 
 
@@ -97,10 +104,18 @@ async def hand_over(visit: Visit, apology: str) -> None:
     await visit.tell(notice(f"{apology} {promise}"))
 
 
-async def conclude(visit: Visit, text: str = "", *, with_card: bool = True) -> bool:
-    """Posts the closing words and the card that the turn was holding, as one message."""
-    card = visit.turn.card if with_card or visit.turn.card_is_essential else None
-    words: Card | None = prose(text) if text else None
-    if message := card.after(words) if card else words:
-        await visit.tell(message)
+async def conclude(visit: Visit, text: str = "", *, all_cards: bool = True) -> bool:
+    """Posts the closing words, as one message with the first of the cards that the turn was holding."""
+    cards = [held.card for held in visit.turn.cards if all_cards or held.essential]
+    if words := "\n\n".join(filter(None, (_safety_warning(visit.said, text), text))):
+        cards[:1] = [cards[0].after(prose(words)) if cards else prose(words)]
+    for card in cards:
+        await visit.tell(card)
     return True
+
+
+def _safety_warning(said: str, answer: str) -> str:
+    """Too important to leave to a model, or to a card that ends the turn before the model has spoken."""
+    if not said or re.search(r"\brid(e|ing)\b", answer, re.IGNORECASE) or by_rules(said).category != "safety":
+        return ""
+    return DO_NOT_RIDE + (HOT_BATTERY if "battery" in said.lower() else "")

@@ -8,13 +8,15 @@ from bot.slack.cards.wording import booking_line, price, who
 from bot.slack.outbox import Post, Redraw
 from bot.slack.place import Place
 from bot.slack.text import escape, mention
-from shop import availability, hours
+from shop import availability, hours, requests
 from shop.audit import Event
 from shop.bookings import Booking
+from shop.orders import Order
 from shop.refunds import Refund
 from shop.requests import Request
 from shop.storage.tx import Tx
 
+UNMADE = ("rejected", "expired", "failed", "withdrawn", "replaced")
 PROGRESS = {
     "checked_in": "🚲 Your bike is checked in for {work}.",
     "waiting_for_parts": "📦 We’re waiting for parts for your {work}. I’ll tell you when the bike is ready.",
@@ -26,19 +28,23 @@ PROGRESS = {
 
 async def announce(tx: Tx) -> None:
     events, tx.events[:] = list(tx.events), []
-    cancelled = {event.subject for event in events if event.action == "booking.cancelled"}
+    # A cancellation or a new request speaks for the request that it ends.
+    explained = {event.subject for event in events if event.action == "booking.cancelled"}
+    opened = await tx.many(Request, [event.subject for event in events if event.action == "request.opened"])
+    explained |= {request.proposal.subject for request in opened}
     for event in events:
         kind, _, what = event.action.partition(".")
         if kind == "request":
             request = await tx.need(Request, event.subject)
             _request_for_staff(tx, request, what)
-            # A cancelled booking speaks for its own request.
-            if request.proposal.subject not in cancelled:
-                _request_for_customer(tx, request, what)
+            if what == "opened":
+                Post(to=shown_in(request), card=receipts.paused(request)).queue(tx)
+            elif what in UNMADE and request.proposal.subject not in explained:
+                Post(to=shown_in(request), card=receipts.closed(request)).queue(tx)
         elif kind == "booking":
             await _booking(tx, await tx.need(Booking, event.subject), what, event)
         elif kind == "refund":
-            _refund(tx, await tx.need(Refund, event.subject), what)
+            await _refund(tx, await tx.need(Refund, event.subject), what)
 
 
 def _request_for_staff(tx: Tx, request: Request, what: str) -> None:
@@ -56,14 +62,9 @@ def _request_for_staff(tx: Tx, request: Request, what: str) -> None:
         Post(about=about, card=Card(f"{text} {escape(request.note)}".strip()), broadcast=True).queue(tx)
 
 
-def _request_for_customer(tx: Tx, request: Request, what: str) -> None:
+def shown_in(request: Request) -> Place:
     place = Place.of(request.origin)
-    if request.call.private:
-        place = place.private_for(request.customer)
-    if what == "opened":
-        Post(to=place, card=receipts.paused(request)).queue(tx)
-    elif what in ("rejected", "expired", "failed", "withdrawn"):
-        Post(to=place, card=receipts.closed(request)).queue(tx)
+    return place.private_for(request.customer) if request.call.private else place
 
 
 async def _booking(tx: Tx, booking: Booking, what: str, event: Event) -> None:
@@ -96,10 +97,15 @@ async def _booking(tx: Tx, booking: Booking, what: str, event: Event) -> None:
     Redraw(to=customer, about=about).queue(tx)
 
 
-def _refund(tx: Tx, refund: Refund, what: str) -> None:
+async def _refund(tx: Tx, refund: Refund, what: str) -> None:
     if what != "seen":
         Post(to=Place.of(refund.origin).private_for(refund.customer), card=receipts.refund(refund)).queue(tx)
     (Post if what == "approved" else Redraw)(about=f"payout:{refund.id}").queue(tx)
+    # Other requests on the same order show what has been refunded before.
+    on_order = (await tx.need(Order, refund.order)).refunds
+    for request in await requests.open_for(tx, refund.customer) if what == "approved" else ():
+        if request.proposal.subject in on_order:
+            Redraw(about=f"request:{request.id}").queue(tx)
 
 
 async def _new_times(tx: Tx, booking: Booking) -> Card:

@@ -101,7 +101,7 @@ class Ears:
                 return False
             tx.do("SET", _followed(place), customer or heard.user, "EX", int(memory.LIFETIME.total_seconds()))
         if await within_rate(self.desk, tx, heard.user, place):
-            await _queue(tx, heard)
+            await _queue(self.desk, tx, heard)
         return True
 
 
@@ -121,7 +121,7 @@ async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
     return so_far < most
 
 
-async def _queue(tx: Tx, heard: Heard) -> None:
+async def _queue(desk: Desk, tx: Tx, heard: Heard) -> None:
     place = heard.place
     if heard.importable and not place.shared and tx.is_admin(heard.user):
         for file, name in heard.importable.items():
@@ -135,7 +135,7 @@ async def _queue(tx: Tx, heard: Heard) -> None:
         Post(to=place, card=notice(refusal)).queue(tx)
         return
     Said(place=place, user=heard.user, ts=heard.ts, text=heard.text, files=heard.files).queue(tx)
-    if triage.is_due(tx, await tx.get(Ticket, place.key, guard=False), heard.text):
+    if triage.is_due(desk, await tx.get(Ticket, place.key, guard=False), heard.text):
         triage.Classify(place=place, user=heard.user, text=heard.text, files=heard.files).queue(tx)
 
 

@@ -23,6 +23,15 @@ class Place(NamedTuple):
         return f"{self.user or self.channel}/{self.thread}"
 
     @property
+    def keys(self) -> list[str]:
+        """Its own key and, for a thread inside a DM, the DM's: to a customer they are one conversation."""
+        return [self.key, *([Place(user=self.user).key] if self.user and self.thread else [])]
+
+    @property
+    def conversation(self) -> str:
+        return self.keys[-1]
+
+    @property
     def shared(self) -> bool:
         return not self.user
 

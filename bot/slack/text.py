@@ -25,7 +25,9 @@ def decode(text: str, bot_user: str = "") -> str:
             return f"#{label}" if label else target
         if target.startswith("!"):
             return label or f"@{target[1:]}"
-        return label or target.removeprefix("mailto:").removeprefix("tel:")
+        address = target.removeprefix("mailto:").removeprefix("tel:")
+        # A label hides an address only if someone wrote it; Slack's own just repeats what was typed.
+        return f"{label} ({address})" if label and "://" in address and label not in address else label or address
 
     plain = _ENTITY.sub(lambda entity: _CHARACTERS[entity[1]], _TOKEN.sub(resolve, text))
     return plain.encode(errors="replace").decode().strip()

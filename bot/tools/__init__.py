@@ -23,6 +23,6 @@ def specs() -> list[ToolSpec]:
     return [tool.spec() for tool in registry().values() if not tool.button_only]
 
 
-def paused(request: Request, **changes: str) -> GuardedTool:
+def paused(request: Request) -> GuardedTool:
     """The very call that a request holds."""
-    return cast(GuardedTool, registry()[request.call.tool].model_validate(request.call.arguments | changes))
+    return cast(GuardedTool, registry()[request.call.tool].model_validate(request.call.arguments))

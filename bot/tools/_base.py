@@ -20,6 +20,7 @@ from shop.requests import PausedCall, Proposal
 from shop.storage.tx import Tx
 
 Result = dict[str, Any]
+WAITING = "waiting for staff"
 
 # Free text is shortened rather than refused: its length is no reason to turn a customer away.
 Label = Annotated[str, AfterValidator(lambda text: clip(one_line(text), 100))]
@@ -97,6 +98,10 @@ class Tool(BaseModel):
         """What to offer when the calendar has no room."""
         return None
 
+    def card_topic(self) -> str:
+        """A later step on the same topic overtakes its card, as a booking does the times that led to it."""
+        return self.name
+
     def fingerprint(self) -> str:
         """Equal for two calls that ask for the same thing."""
         return self.model_dump_json(exclude_defaults=True)
@@ -129,7 +134,7 @@ class GuardedTool(Tool):
             private=self.private,
         )
         request = await requests.open_request(visit.tx, visit.customer, visit.place.origin, call, proposal)
-        result = {"status": "waiting for staff", "request_id": request.id, "id": proposal.subject}
+        result = {"status": WAITING, "request_id": request.id, "id": proposal.subject}
         return Outcome(result | {"for": proposal.summary, "why": proposal.why}, told=True)
 
 

@@ -2,7 +2,7 @@
 
 from bot.agent.memory import recall
 from bot.slack.cards import wording
-from bot.tools._base import GuardedTool, Outcome, Result, Visit
+from bot.tools._base import GuardedTool, Outcome, Result, Tool, Visit
 from shop import bookings, calendar, hours
 from shop.bookings import Booking
 from shop.requests import Proposal
@@ -14,7 +14,7 @@ def describe(setup: Setup, booking: Booking) -> Result:
     plan = booking.plan
     facts = {
         "booking_id": booking.id,
-        "status": "needs a new time" if booking.displaced and booking.status == "booked" else booking.status,
+        "status": "needs a new time" if booking.needs_a_time else booking.status,
         "work": plan.quote.work,
         "slot_id": calendar.slot_id(plan.start),
         "when": hours.say_when(plan.start),
@@ -25,7 +25,12 @@ def describe(setup: Setup, booking: Booking) -> Result:
     return {name: value for name, value in facts.items() if value}
 
 
-class BookingTool(GuardedTool):
+class AboutBookings(Tool):
+    def card_topic(self) -> str:
+        return "bookings"
+
+
+class BookingTool(AboutBookings, GuardedTool):
     rule = (
         "Needs staff when the price after discount, plus the customer's other open bookings that no one "
         "approved, is above the booking limit."
@@ -46,6 +51,7 @@ class BookingTool(GuardedTool):
             subject=booking.id,
             amount=plan.quote.total,
             starts=plan.start,
+            quote=plan.quote,
         )
 
     async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:

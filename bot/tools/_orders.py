@@ -1,17 +1,28 @@
 """What the order tools share."""
 
-from bot.tasks import Hopeless
-from bot.tools._base import Visit
-from shop import orders
+from bot.tasks import Hopeless, TryLater
+from bot.tools._base import Label, Tool, Visit
+from shop import orders, typed
+from shop.errors import Refusal
 from shop.orders import Order
 
 
-async def own_order(visit: Visit, number: str) -> Order:
-    async def email() -> str:
-        # Asked afresh each time, so an address that someone has given up opens nothing.
-        try:
-            return (await visit.desk.slack.contact(visit.customer)).email
-        except Hopeless:
-            return ""
+class AboutAnOrder(Tool):
+    private = True
 
-    return await orders.own(visit.tx, visit.customer, number, email)
+    order_id: Label
+
+    def card_topic(self) -> str:
+        return typed.order_key(self.order_id)
+
+    async def order(self, visit: Visit) -> Order:
+        async def email() -> str:
+            # Asked afresh each time, so an address that someone has given up opens nothing.
+            try:
+                return (await visit.desk.slack.contact(visit.customer)).email
+            except Hopeless:
+                return ""
+            except TryLater:
+                raise Refusal("I can’t check orders just now. Please try again in a minute.") from None
+
+        return await orders.own(visit.tx, visit.customer, self.order_id, email)

@@ -1,11 +1,11 @@
-from bot import tools
-from bot.tools._base import GuardedTool, Outcome, Tool, Visit
-from shop import calendar
+from bot.tools._base import Outcome, Visit
+from bot.tools._booking import AboutBookings, BookingTool
+from bot.tools._retry import at_another_time
 from shop.errors import Refusal
 from shop.requests import Request
 
 
-class AcceptOffer(Tool):
+class AcceptOffer(AboutBookings):
     """Take the other time that staff offered in place of the one asked for."""
 
     rule = "Counts as approved by whoever made the offer, if the work and the price are still what they saw."
@@ -19,7 +19,7 @@ class AcceptOffer(Tool):
         request.offer_taken = True
         visit.tx.put(request)
         proposal = await call.propose(visit)
-        if all(proposal.facts.get(fact) == request.proposal.facts.get(fact) for fact in ("Work", "Total")):
+        if proposal.quote == request.proposal.quote:
             return await call.carry_out(visit, proposal.subject, approved_by=request.decided_by)
         return await call.submit(visit, proposal)
 
@@ -27,8 +27,10 @@ class AcceptOffer(Tool):
         _, call = await self._offered(visit)
         return await call.alternatives(visit)
 
-    async def _offered(self, visit: Visit) -> tuple[Request, GuardedTool]:
+    async def _offered(self, visit: Visit) -> tuple[Request, BookingTool]:
         request = await visit.tx.get(Request, self.request_id)
-        if not request or request.customer != visit.customer or not request.offer or request.offer_taken:
-            raise Refusal("That offer is no longer open.")
-        return request, tools.paused(request, slot_id=calendar.slot_id(request.offer))
+        if request and request.customer == visit.customer and request.offer:
+            still_open = not request.offer_taken and visit.tx.now < request.expires
+            if still_open and (call := await at_another_time(visit.tx, request, request.offer)):
+                return request, call
+        raise Refusal("That offer is no longer open.")

@@ -1,9 +1,14 @@
+from datetime import datetime
+
 from pydantic import Field
 
+from bot.slack.place import Place
 from bot.tools._base import Label, Outcome, Visit
 from bot.tools._booking import BookingTool
 from bot.tools.check_availability import CheckAvailability
 from shop import bookings, calendar, catalog, customers, hours
+from shop.bookings import Booking
+from shop.catalog import Quote
 from shop.errors import Refusal
 from shop.requests import Proposal
 
@@ -24,14 +29,21 @@ class BookRepair(BookingTool):
         start = calendar.slot_start(tx.setup, self.slot_id)
         bike = customer.describe_bike(self.bike_label)
         for other in await bookings.open_for(tx, customer.id):
-            same_job = other.plan.start == start and sorted(other.plan.quote.service_ids) == sorted(quote.service_ids)
-            if same_job and other.origin == visit.place.origin and (other.bike == bike or not self.bike_label):
+            if self._repeats(other, quote, start, bike, visit.place):
                 state = "waiting for staff" if other.status == "pending" else "booked"
                 raise Refusal(f"{quote.work} on {hours.say_when(start)} is already {state} for you ({other.id}).")
         calendar.check_notice(tx, start)
         booking = await bookings.draft(tx, customer.id, quote, start, bike, visit.place.origin)
         visit.thread.services = []
         return await self.proposal_for(visit, booking)
+
+    def _repeats(self, other: Booking, quote: Quote, start: datetime, bike: str, place: Place) -> bool:
+        """Two named bikes can have the same job at the same time; anything less is the same request again."""
+        return (
+            (other.plan.start, sorted(other.plan.quote.service_ids)) == (start, sorted(quote.service_ids))
+            and Place.of(other.origin).conversation == place.conversation
+            and (other.bike == bike or not (other.bike and self.bike_label))
+        )
 
     async def alternatives(self, visit: Visit) -> Outcome:
         day = min(calendar.slot_start(visit.tx.setup, self.slot_id).date(), calendar.bookable(visit.tx)[1])

@@ -1,10 +1,10 @@
 from bot.agent.memory import recall
-from bot.tools._base import Outcome, Tool, Visit
-from bot.tools._booking import describe
+from bot.tools._base import Outcome, Visit
+from bot.tools._booking import AboutBookings, describe
 from shop import bookings
 
 
-class CancelBooking(Tool):
+class CancelBooking(AboutBookings):
     """Cancel a booking, confirmed or still waiting for staff."""
 
     writes = True

@@ -5,7 +5,8 @@ from pydantic import Field
 from bot.agent.memory import recall
 from bot.slack.blocks import notice
 from bot.slack.cards import choices, wording
-from bot.tools._base import Label, Outcome, Result, Tool, Visit
+from bot.tools._base import Label, Outcome, Result, Visit
+from bot.tools._booking import AboutBookings
 from shop import availability, bookings, calendar, catalog, customers, hours, typed
 from shop.catalog import Quote
 
@@ -13,7 +14,7 @@ USUAL_JOB_MINUTES = 60
 PARTS_OF_DAY = {None: availability.WHOLE_DAY, "morning": (0, 12 * 60), "afternoon": (12 * 60, 24 * 60)}
 
 
-class CheckAvailability(Tool):
+class CheckAvailability(AboutBookings):
     """Find free times. The customer sees them as buttons that book."""
 
     answers = ("times",)

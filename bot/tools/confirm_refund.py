@@ -3,24 +3,22 @@ from decimal import Decimal
 from bot.slack.blocks import actions, card
 from bot.slack.cards.wording import tool_button
 from bot.slack.text import escape
-from bot.tools._base import Label, Outcome, Remark, Tool, Visit
-from bot.tools._orders import own_order
+from bot.tools._base import Label, Outcome, Remark, Visit
+from bot.tools._orders import AboutAnOrder
 from shop import money, refunds
 
 
-class ConfirmRefund(Tool):
+class ConfirmRefund(AboutAnOrder):
     """Ask whether a refund is really wanted, when the stand-in is not sure."""
 
     button_only = True
-    private = True
 
-    order_id: Label
     amount: Decimal | None = None
     reason: Remark = ""
     currency: Label | None = None
 
     async def run(self, visit: Visit) -> Outcome:
-        order = await own_order(visit, self.order_id)
+        order = await self.order(visit)
         left = await refunds.left(visit.tx, order)
         currency = money.currency_named(self.currency or order.currency, order.currency) or order.currency
         amount = money.to_minor(self.amount, currency) if self.amount else left

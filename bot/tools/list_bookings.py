@@ -1,10 +1,10 @@
 from bot.slack.cards import receipts
-from bot.tools._base import Outcome, Result, Tool, Visit
-from bot.tools._booking import describe
+from bot.tools._base import Outcome, Result, Visit
+from bot.tools._booking import AboutBookings, describe
 from shop import bookings, requests
 
 
-class ListBookings(Tool):
+class ListBookings(AboutBookings):
     """The customer's open bookings, each with its progress, and requests that wait for staff."""
 
     private = True

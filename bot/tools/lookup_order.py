@@ -1,20 +1,17 @@
 from bot.agent.memory import recall
 from bot.slack.cards import receipts, wording
-from bot.tools._base import Label, Outcome, Tool, Visit
-from bot.tools._orders import own_order
+from bot.tools._base import Outcome, Visit
+from bot.tools._orders import AboutAnOrder
 from shop import money, refunds
 
 
-class LookupOrder(Tool):
+class LookupOrder(AboutAnOrder):
     """One of the customer's orders: its progress, total and refunds."""
 
-    private = True
     answers = ("order",)
 
-    order_id: Label
-
     async def run(self, visit: Visit) -> Outcome:
-        order = await own_order(visit, self.order_id)
+        order = await self.order(visit)
         made, left = await refunds.of_order(visit.tx, order), await refunds.left(visit.tx, order)
         if not visit.place.shared:
             recall(visit.thread.amounts, order.total, left, order.total - left)

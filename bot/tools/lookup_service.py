@@ -1,11 +1,12 @@
 from bot.agent.memory import recall
 from bot.slack.blocks import notice
 from bot.slack.cards import choices, wording
-from bot.tools._base import Label, Outcome, Tool, Visit
+from bot.tools._base import Label, Outcome, Visit
+from bot.tools._booking import AboutBookings
 from shop import catalog, customers
 
 
-class LookupService(Tool):
+class LookupService(AboutBookings):
     """Search the catalog for services and this customer's prices. With no query, list it."""
 
     answers = ("price",)

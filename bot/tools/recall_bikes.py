@@ -9,4 +9,7 @@ class RecallBikes(Tool):
     async def run(self, visit: Visit) -> Outcome:
         bikes = (await customers.get(visit.tx, visit.customer)).bikes
         text = f"Your bikes: {', '.join(map(str, bikes))}." if bikes else "I have no bikes saved for you."
-        return Outcome({"bikes": [bike.model_dump(exclude_defaults=True) for bike in bikes]}, notice(text))
+        hidden = {"notes"} if visit.place.shared else set()
+        return Outcome(
+            {"bikes": [bike.model_dump(exclude_defaults=True, exclude=hidden) for bike in bikes]}, notice(text)
+        )

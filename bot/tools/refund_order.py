@@ -5,36 +5,33 @@ from pydantic import Field
 from bot.agent import intents
 from bot.agent.memory import recall
 from bot.tools._base import GuardedTool, Label, Outcome, Remark, Visit
-from bot.tools._orders import own_order
-from shop import money, refunds, typed
+from bot.tools._orders import AboutAnOrder
+from shop import money, refunds
 from shop.errors import Refusal
 from shop.refunds import Refund
 from shop.requests import Proposal
 
 
-class RefundOrder(GuardedTool):
+class RefundOrder(AboutAnOrder, GuardedTool):
     """Refund part or all of an order, when the customer asks for that."""
 
     rule = (
         "Needs staff when the amount, plus the customer's unapproved refunds of the last 30 days, is above the "
         "refund limit, or when the order is unpaid, cancelled or outside the refund window."
     )
-    private = True
     answers = ("refund",)
 
-    order_id: Label
     amount: Decimal = Field(description="Whole currency units, as 29.5")
     reason: Remark | None = None
-    currency: Label | None = Field(default=None, description="If the customer names one")
+    currency: Label | None = Field(default=None, description="ISO code, if the customer names one")
 
     async def propose(self, visit: Visit) -> Proposal:
-        tx, order = visit.tx, await own_order(visit, self.order_id)
+        tx, order = visit.tx, await self.order(visit)
         # The customer's own words count too: a model may drop the "euros" from "30 euros".
         spoken = [unit for amount, unit in intents.amounts_in(visit.said) if amount == self.amount]
         for unit in filter(None, (self.currency, *spoken)):
-            if money.currency_named(unit, order.currency) != order.currency:
+            if (money.currency_named(unit, order.currency) or money.currency_code(unit)) != order.currency:
                 raise Refusal(f"{order.number} was paid in {order.currency}, and can be refunded only in that.")
-        before = await refunds.taken(tx, order)
         amount = money.to_minor(self.amount, order.currency)
         refund = await refunds.draft(tx, order, visit.customer, amount, self.reason or "", visit.place.origin)
         if not visit.place.shared:
@@ -45,7 +42,6 @@ class RefundOrder(GuardedTool):
             facts={
                 "Refund": refund.shown,
                 "Order": f"{order.number}, {money.show(order.total, order.currency)}\n{order.items}".strip(),
-                "Refunded or asked for before": money.show(before, order.currency),
                 "Reason": refund.reason or "None given",
             },
             why=await refunds.why_staff(tx, refund),
@@ -60,4 +56,4 @@ class RefundOrder(GuardedTool):
         return Outcome(result, told=True)
 
     def fingerprint(self) -> str:
-        return f"{typed.order_key(self.order_id)} {float(self.amount)}"
+        return f"{self.card_topic()} {float(self.amount)}"

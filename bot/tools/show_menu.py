@@ -4,7 +4,7 @@ from bot.tools._base import Outcome, Remark, Tool, Visit
 
 
 class ShowMenu(Tool):
-    """Show the main menu, under whatever the turn has found so far."""
+    """Show the main menu."""
 
     button_only = True
 
@@ -12,4 +12,4 @@ class ShowMenu(Tool):
 
     async def run(self, visit: Visit) -> Outcome:
         menu = choices.menu(visit.customer, escape(self.text))
-        return Outcome({"shown": "the menu", "saying": self.text}, menu.after(visit.turn.card), essential=True)
+        return Outcome({"shown": "the menu", "saying": self.text}, menu)

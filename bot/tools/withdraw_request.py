@@ -1,9 +1,12 @@
-from bot.tools._base import Outcome, Tool, Visit
+from bot.slack.announce import shown_in
+from bot.slack.blocks import notice
+from bot.tools._base import Outcome, Visit
+from bot.tools._booking import AboutBookings
 from shop import approvals, requests
 from shop.errors import Refusal
 
 
-class WithdrawRequest(Tool):
+class WithdrawRequest(AboutBookings):
     """Withdraw a booking, change or refund that still waits for staff."""
 
     writes = True
@@ -19,5 +22,7 @@ class WithdrawRequest(Tool):
                 raise Refusal("That request is no longer waiting for staff, so there is nothing to withdraw.")
             case [request]:
                 await approvals.close(visit.tx, request, "withdrawn", by=visit.customer)
-                return Outcome({"status": "withdrawn", "request_id": request.id}, told=True)
+                if shown_in(request).key != visit.place.key:
+                    await visit.tell(notice("That request is withdrawn."))
+                return Outcome({"status": "withdrawn", "id": request.proposal.subject}, told=True)
         raise Refusal("You have several requests waiting. Which one do you mean?")

@@ -7,7 +7,7 @@ import pytest
 
 from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, OTHER_STAFF, STAFF
 from shop.setup import Absence, Mechanic
-from tests.support.model_server import Hold, call
+from tests.support.model_server import Hold, call, calls
 from tests.support.rig import FRIDAY_9, FRIDAY_14, TUESDAY_9
 
 
@@ -250,3 +250,56 @@ async def test_a_card_full_of_ampersands_posts_and_still_updates(desk):
     await desk.press(desk.staff_cards()[0], "Approve", STAFF)
     assert "&<&<" in desk.staff_cards()[0].shown
     assert "Approved by" in desk.staff_cards()[0].shown
+
+
+async def test_carrying_on_after_a_decision_repeats_no_earlier_write(desk):
+    both = calls(
+        call("refund_order", order_id="A-1001", amount=20),
+        call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9),
+    )
+    await desk.say("Refund 20 on A-1001 and book the overhaul", both, "")
+    desk.model.script(both, "")
+    await desk.press(next(card for card in desk.staff_cards() if "Approve" in card.buttons), "Approve", STAFF)
+    assert await desk.statuses() == ["booked", "approved"]
+
+
+async def test_an_offer_for_a_moved_request_books_that_work_and_touches_nothing_else(desk, card):
+    await desk.say("Move it", call("move_booking", slot_id=FRIDAY_14))
+    await desk.press(desk.staff_cards()[-1], "Note or other time…", STAFF)
+    await desk.submit({"day": "2027-01-11"})
+    offer = desk.dm()[-1]
+    await desk.book("flat-fix", slot=TUESDAY_9)
+    await desk.press(offer, "Take Mon 11 Jan, 14:00")
+    booked = [(each.plan.quote.work, each.plan.start.day) for each in await desk.bookings() if each.status == "booked"]
+    assert booked == [("Flat Repair", 5), ("Full Overhaul", 11)]
+
+
+async def test_an_offer_lapses_as_a_request_does(desk, card):
+    await desk.press(card, "Note or other time…", STAFF)
+    await desk.submit({"day": "2027-02-01"})
+    await desk.wait(days=3)
+    [answer] = await desk.press(desk.dm()[-1], "Take Mon 1 Feb, 09:00")
+    assert "no longer open" in answer.shown
+
+
+async def test_the_customer_hears_when_a_change_drops_their_waiting_request(desk):
+    await desk.book("flat-fix")
+    await desk.say("Move it", call("move_booking", service_ids=["flat-fix", "tune-up-full"]))
+    dropped, receipt = await desk.say("Move it", call("move_booking", slot_id=FRIDAY_14))
+    assert "replaces your earlier request" in dropped.shown
+    assert "Overhaul" not in receipt.shown
+
+
+async def test_a_withdrawal_from_another_thread_is_answered_there(desk):
+    await desk.book("tune-up-full", channel=HELP_CHANNEL)
+    [answer] = await desk.say("Withdraw my request", call("withdraw_request"))
+    assert "withdrawn" in answer.shown
+
+
+async def test_a_card_of_times_works_again_after_a_rejection(desk):
+    [times] = await desk.say("When can you take it?", call("check_availability", service_ids=["tune-up-full"]))
+    await desk.press(times, times.buttons[2])
+    await desk.press(desk.staff_cards()[0], "Reject", STAFF)
+    for label in times.buttons[3:5]:
+        await desk.press(times, label)
+    assert await desk.statuses() == ["rejected", "pending"]

@@ -204,3 +204,31 @@ async def test_times_keep_the_wall_clock_across_daylight_saving(desk, today, day
     [sent] = await desk.press(receipt, "Add to calendar")
     start = Calendar.from_ical(sent.files[0].data).events[0].start
     assert f"{start.astimezone((await desk.store.begin()).setup.zone):%Y-%m-%d %H:%M}" == f"{day} 09:00"
+
+
+async def test_one_verb_may_need_two_calls(desk):
+    await desk.book("flat-fix")
+    await desk.book("wheel-true")
+    await desk.say(
+        "Cancel both bookings", *(call("cancel_booking", booking_id=b.id) for b in await desk.bookings()), ""
+    )
+    assert await desk.statuses() == ["cancelled", "cancelled"]
+
+
+async def test_asking_again_under_the_receipt_or_naming_the_bike_makes_no_second_booking(desk):
+    receipt = await desk.book("flat-fix")
+    again = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, bike_label="commuter")
+    await desk.say("Book it", again, "That is in the calendar already.", thread=receipt.ts)
+    assert await desk.statuses() == ["booked"]
+
+
+async def test_booking_cancelling_and_booking_again_in_one_turn_leaves_a_booking(desk):
+    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
+    await desk.say("Book it, no wait, yes", book, call("cancel_booking"), book, "")
+    assert await desk.statuses() == ["cancelled", "booked"]
+
+
+async def test_a_bike_with_a_similar_name_is_another_bike(desk):
+    await desk.say("My road bike", call("remember_bike", label="road bike", make="Trek"), "Saved.")
+    await desk.say("Book it", call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, bike_label="red bike"))
+    assert (await desk.bookings())[0].bike == "red bike"

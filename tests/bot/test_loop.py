@@ -155,9 +155,9 @@ async def test_in_an_outage_the_stand_in_serves_and_staff_hear_of_its_start_and_
 
 
 async def test_taking_over_mid_turn_the_stand_in_shows_what_was_done_and_writes_nothing(desk):
-    [answer] = await desk.say("Book a flat repair on Friday at 9am", call("remember_bike", label="racer"), DOWN)
-    assert "saved your bike: racer" in answer.shown
-    assert "Ask for a person" in answer.buttons
+    done, menu = await desk.say("Book a flat repair on Friday at 9am", call("remember_bike", label="racer"), DOWN)
+    assert "saved your bike: racer" in done.shown
+    assert "Ask for a person" in menu.buttons
     assert not await desk.bookings()
 
 
@@ -180,3 +180,15 @@ async def test_a_conversation_too_long_for_the_model_is_tried_again_without_its_
     [answer] = await desk.say("hello", too_long, "Hello!")
     assert answer.shown == "Hello!"
     assert "life story" not in desk.model.requests[-1].text
+
+
+async def test_when_the_model_adds_nothing_every_card_is_shown(desk):
+    answers = await desk.say(
+        "Where are my orders?", *(call("lookup_order", order_id=n) for n in ("A-1001", "A-1002")), ""
+    )
+    assert [answer.shown[:12] for answer in answers] == ["Order A-1001", "Order A-1002"]
+
+
+async def test_a_safety_fault_gets_its_warning_even_if_a_card_ends_the_turn(desk):
+    [answer] = await desk.say("How much to fix my failed brakes?", call("lookup_service", query="brake"))
+    assert answer.shown.startswith("⚠️ Please don’t ride it")

@@ -59,7 +59,7 @@ async def test_the_models_triage_reaches_staff_only_when_it_matters(desk):
 
 async def test_a_ticket_is_written_once_and_again_when_the_subject_changes(desk):
     desk.model.brain = lambda request: "I see."
-    for text in ("My gears skip", "Only the top gears", "thanks"):
+    for text in ("My gears skip", "When can you take it?", "thanks"):
         await desk.say(text)
     assert len(desk.model.triage_requests) == 1
     await desk.say("Also I was charged twice")
@@ -179,3 +179,30 @@ async def test_a_paused_desk_writes_nothing_and_fetches_a_person(desk):
     await desk.press(receipt, "Cancel")
     assert await desk.statuses() == ["booked"]
     assert len(desk.staff_cards()) == 1
+
+
+async def test_a_second_safety_fault_and_a_late_photo_reach_staff_too(menu_desk):
+    await menu_desk.say("My brakes failed")
+    await menu_desk.say("", files=[PHOTO])
+    await menu_desk.say("Now the battery is smoking")
+    photo, second = menu_desk.under(menu_desk.staff_cards()[0])
+    assert photo.files
+    assert "battery is smoking" in second.shown
+
+
+async def test_the_model_sees_a_change_of_subject_that_the_rules_cannot(desk):
+    await desk.say("How much is a tune-up?", "A tune-up is $65.")
+    desk.model.triage = lambda request: {"category": "safety", "priority": "urgent", "summary": "Battery smoking"}
+    await desk.say("Der Akku raucht", "Bitte nicht laden!")
+    assert "Battery smoking" in desk.staff_cards()[0].shown
+
+
+async def test_a_takeover_covers_threads_inside_the_dm_and_shows_staff_the_buttons_pressed(desk, card):
+    receipt = await desk.book("flat-fix")
+    await desk.press(card, "Take over", STAFF)
+    [question] = await reply(desk, card, "What is the frame number?")
+    assert not await desk.say("It is WTU998", thread=question.ts)
+    await desk.press(receipt, "Cancel")
+    number, press = desk.under(card)[-2:]
+    assert "WTU998" in number.shown
+    assert "pressed “Cancel”" in press.shown

@@ -199,3 +199,10 @@ async def test_staff_are_warned_before_paying_a_refund_that_the_till_may_have_pa
     await refund(desk, 30)
     await report_refunded(desk, 3000)
     assert "Check the till" in desk.staff_cards()[0].shown
+
+
+async def test_a_waiting_card_shows_a_refund_that_was_approved_after_it(desk):
+    await refund(desk, 90, "A-1002")
+    await refund(desk, 100, "A-1002")
+    await desk.press(desk.staff_cards()[1], "Approve", STAFF)
+    assert "Refunded before\n$100.00" in desk.staff_cards()[0].shown

@@ -50,6 +50,8 @@ async def test_the_second_line_is_understood_from_the_first(menu_desk):
         ("Don't book anything yet. How much is wheel truing?", "Wheel Truing · $30.00"),
         ("I have a puncture, book me in", "Flat Repair · $20.00"),
         ("cancel B-ZZZZZ", "no open booking B-ZZZZZ"),
+        ("How much is a brake bleed for my MT200?", "Hydraulic Brake Bleed · $55.00"),
+        ("where is order 42", "can’t find an order 42"),
         ("my brakes don't work", "don’t ride it"),
         ("the battery is swollen", "Don’t charge"),
         ("when are you open?", "Mon–Fri 09:00–18:00; Sat 10:00–16:00"),
@@ -88,6 +90,9 @@ async def test_it_never_writes_on_a_question_a_negation_a_condition_or_a_mention
         "book a tune-up or an overhaul tomorrow at 10am",
         "book a tune-up tomorrow at 10am or 11am",
         "my friend told me to book a tune-up tomorrow at 10am",
+        "book a brake repair tomorrow at 10am",
+        "book a wheel repair tomorrow at 10am",
+        "Refund 30 on A-1001, please?",
         "book a table tomorrow at 10am",
         "can you cancel that request",
         "i have to cancel my reservation",
@@ -116,5 +121,5 @@ async def test_it_goes_through_the_same_approvals(menu_desk):
     await menu_desk.say("Book the overhaul on Friday at 9am")
     [news] = await menu_desk.say("any news?")
     assert "Waiting for staff" in news.shown
-    await menu_desk.say("actually cancel that")
+    await menu_desk.say("actually cancel that", thread=news.ts)
     assert await menu_desk.statuses() == ["cancelled"]

@@ -94,9 +94,9 @@ def estimate(setup: Setup, booking: Booking, change: Plan) -> Card:
 
 
 def paused(request: Request) -> Card:
-    held = " The time is held for you." if request.proposal.starts else ""
+    held = " and held the time" if request.proposal.starts else ""
     return card(
-        f"⏳ *This needs approval from our staff.*{held} I’ll write here as soon as they decide.",
+        f"⏳ *This needs approval*, so I’ve asked our staff{held}. Their answer will come here.",
         *table(request.proposal.facts),
         actions(_withdraw(request)),
     )
@@ -108,6 +108,7 @@ def closed(request: Request) -> Card:
     text = {
         "rejected": f"Sorry, our staff declined your request ({subject}).",
         "expired": f"Sorry, nobody answered your request in time, so it has expired ({subject}).",
+        "replaced": f"That change replaces your earlier request, which staff will no longer decide ({subject}).",
         "failed": f"Sorry, staff agreed to your request, but it is no longer possible ({subject}).",
     }.get(request.status, f"Your request is withdrawn ({subject}).")
     offer = None
@@ -115,7 +116,13 @@ def closed(request: Request) -> Card:
         label = f"Take {hours.say_when(request.offer)}"
         text += f" They offer {hours.say_when(request.offer)} instead."
         offer = actions(tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id))
-    return card(text, verbatim(request.note) if request.note else None, offer)
+    return card(
+        text,
+        verbatim(f"Their note: {request.note}" if request.status == "rejected" else request.note)
+        if request.note
+        else None,
+        offer,
+    )
 
 
 def order(order: Order, refunds: Sequence[Refund], left: int) -> Card:

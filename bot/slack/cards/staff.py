@@ -7,7 +7,7 @@ from bot.slack.blocks import Block, Card, actions, button, context, header, sect
 from bot.slack.outbox import live_card
 from bot.slack.place import Place
 from bot.slack.text import escape, mention
-from shop import hours, refunds
+from shop import hours, money, refunds
 from shop.orders import Order
 from shop.refunds import Refund
 from shop.requests import Request
@@ -48,7 +48,7 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     ticket = await tx.get(Ticket, place.key)
     waiting = request.status == "waiting"
     footnotes = (
-        f"Priority: {PRIORITY[ticket.priority]}" if ticket else "",
+        f"Priority: {PRIORITY[ticket.priority if ticket else 'normal']}",
         f"Expires {hours.say_when(request.expires.astimezone(tx.setup.zone))}" if waiting else "",
         _link(desk, place),
         proposal.subject,
@@ -56,13 +56,27 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     blocks = [
         header(f"{proposal.title} needs approval" if waiting else proposal.title),
         section(f"For {mention(request.customer)}. {escape(proposal.why or '')}"),
-        *table(proposal.facts),
+        *table(proposal.facts | await _order_history(tx, proposal.subject)),
         context(" · ".join(filter(None, footnotes))),
         decision_buttons(request) if waiting else section(outcome(request)),
         verbatim(request.note) if request.note else None,
     ]
     text = f"{outcome(request)}: {escape(proposal.summary)}, for {mention(request.customer)}"
     return Card(text, list(filter(None, blocks)))
+
+
+async def _order_history(tx: Tx, subject: str) -> dict[str, str]:
+    """Drawn afresh, since another refund on the order may be decided while this one waits."""
+    if not subject.startswith(refunds.LETTER):
+        return {}
+    order = await tx.need(Order, (await tx.need(Refund, subject)).order)
+    others = [each for each in await refunds.of_order(tx, order) if each.id != subject]
+    waiting = sum(each.amount for each in others if each.status == "pending")
+    before = await refunds.taken(tx, order, but=subject) - waiting
+    return {
+        "Refunded before": money.show(before, order.currency),
+        "Also waiting": money.show(waiting, order.currency) if waiting else "",
+    }
 
 
 def mark_paid_button(refund: Refund) -> Block:

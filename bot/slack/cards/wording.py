@@ -62,7 +62,7 @@ def when(plan: Plan) -> str:
 
 
 def status(booking: Booking) -> str:
-    return "⚠️ Needs a new time" if booking.displaced and booking.status == "booked" else STATUS[booking.status]
+    return "⚠️ Needs a new time" if booking.needs_a_time else STATUS[booking.status]
 
 
 def booking_facts(setup: Setup, booking: Booking, plan: Plan) -> dict[str, str]:
