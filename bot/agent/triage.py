@@ -18,8 +18,9 @@ from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
 INSTRUCTIONS = (
-    "Classify this message to a bike repair shop. safety: brakes, frame, fork or battery unsafe to use. "
-    "billing: a disputed charge. urgent only if someone could get hurt."
+    "Classify this message to a bike repair shop. repair: prices, times, bookings. order: a purchase's progress. "
+    "refund: wants money back. billing: disputes a charge. safety: unsafe to ride or charge. "
+    "urgent only if someone could get hurt."
 )
 SHORTEST_NEWS = 10
 

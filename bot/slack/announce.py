@@ -69,6 +69,9 @@ def shown_in(request: Request) -> Place:
 
 async def _booking(tx: Tx, booking: Booking, what: str, event: Event) -> None:
     plan, about, customer = booking.plan, f"receipt:{booking.id}", Place.of(booking.origin)
+    # The morning list shows today's jobs, and a change may have moved one away from today.
+    if plan.start.date() == tx.local.date() or what == "changed":
+        Redraw(about=f"day:{tx.local.date()}").queue(tx)
     if what in ("estimate_accepted", "estimate_declined"):
         text = f"{await who(tx, booking.customer)} {what.removeprefix('estimate_')} the new estimate for {booking.id}."
         Post(card=Card(text)).queue(tx)
