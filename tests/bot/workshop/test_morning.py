@@ -64,3 +64,11 @@ async def test_starting_on_an_empty_redis_stores_no_list(open_desk):
     desk = await open_desk(stock=None)
     await desk.do(morning.schedule)
     assert not await desk.store.redis.keys("*morning*")
+
+
+async def test_it_follows_what_is_done_elsewhere(counter, desk):
+    await desk.do(morning.schedule)
+    await desk.wait("2027-01-04T09:00")
+    await counter.walk_in()
+    await counter.press(await counter.home(), "Check in", STAFF)
+    assert "Checked in · Wanda Walker" in desk.staff_cards()[0].shown
