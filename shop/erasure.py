@@ -9,7 +9,7 @@ from shop.customers import Contact, Customer
 from shop.errors import Refusal
 from shop.orders import Order
 from shop.refunds import Refund
-from shop.requests import Request
+from shop.requests import Proposal, Request
 from shop.storage import keys
 from shop.storage.tx import Tx
 
@@ -33,8 +33,9 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
         tx.put(booking)
     asked = await tx.many(Request, _lettered(history, "Q"))
     for request in asked:
-        request.call.arguments, request.proposal.facts, request.note, request.offer = {}, {}, "", None
-        request.proposal.summary = request.proposal.title
+        request.call.arguments, request.note, request.offer = {}, "", None
+        kept = request.proposal.model_dump(include={"title", "why", "subject", "amount", "starts"})
+        request.proposal = Proposal(summary=request.proposal.title, facts={}, **kept)
         tx.put(request)
     refunded = await tx.many(Refund, _lettered(history, refunds.LETTER))
     for refund in refunded:

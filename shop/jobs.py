@@ -158,7 +158,7 @@ async def revise_estimate(tx: Tx, booking: Booking, extra: list[Line], parts: in
         raise Refusal("Work can be added only to a job that is booked or in the workshop.")
     if not extra and not parts:
         raise Refusal("Add a service, other work or parts.")
-    if booking.displaced and booking.status == "booked":
+    if booking.needs_a_time:
         raise Refusal("This job needs a new time first.")
     plan = booking.plan
     quote = plan.quote.model_copy(update={"lines": plan.quote.lines + extra, "parts": plan.quote.parts + parts})

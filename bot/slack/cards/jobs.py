@@ -44,7 +44,7 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     if change := booking.change:
         label = "Estimate, not yet accepted" if booking.estimate else "Change, waiting for staff"
         facts[label] = f"{change.quote.work}, {when(change)}, {price(setup, change.quote)}"
-    can_grow = booking.status in jobs.NEXT_STATES and not _needs_a_time(booking)
+    can_grow = booking.status in jobs.NEXT_STATES and not booking.needs_a_time
     details = [
         *table(facts),
         context(f"Approved by {mention(booking.approved_by)}") if booking.approved_by else None,
@@ -76,18 +76,14 @@ async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
         booking.id,
     ]
     text = f"{time} · *{escape(plan.quote.work)}*\n{' · '.join(filter(None, details))}"
-    buttons = [_move(booking), _cancel(booking)] if _needs_a_time(booking) else _steps(tx, booking)
+    buttons = [_move(booking), _cancel(booking)] if booking.needs_a_time else _steps(tx, booking)
     if disruption.is_unattended(tx, booking):
         buttons.append(_hand_over(booking))
     return [section(text, open_button("Open", "job", booking.id)), actions(*buttons)]
 
 
-def _needs_a_time(booking: Booking) -> bool:
-    return booking.displaced and booking.status == "booked"
-
-
 def _steps(tx: Tx, booking: Booking) -> list[Block]:
-    states = () if _needs_a_time(booking) else jobs.next_states(tx, booking)
+    states = () if booking.needs_a_time else jobs.next_states(tx, booking)
     return [button(STEPS[state], "advance", f"{booking.id} {state}") for state in states]
 
 
