@@ -1,4 +1,16 @@
-"""Checks a model's prose against the shop's records before it is posted."""
+"""Checks a model's prose against the shop's records before it is posted.
+
+`reading` makes one pass over the reply. `text` cuts it into plain sentences and clauses, in which `services`,
+`figures` and `moments` mark each service, amount and time. Four checks then run, and the first objection is returned:
+
+- `claims` finds what is said to have happened, by a listed phrase or else by `grammar`. It drops what `hedges`
+  shows to be a question, condition or denial, and asks `records` for a booking or refund that bears out the rest.
+- `amounts` holds each amount against those that `reckoning` derives from the records.
+- `discounts` holds percentages and gifts against the customer's tier.
+- `times` holds each time against free starts, bookings and opening hours.
+
+The words that these checks look for are in `vocabulary`. To teach them a new phrase, add it there.
+"""
 
 from bot.agent.factcheck.amounts import unsupported_amounts
 from bot.agent.factcheck.claims import unsupported_claims

@@ -1,61 +1,19 @@
 """Checks each amount of money against the prices and records that it is said of."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from bot.agent.factcheck.discounts import is_about_members_at_large
 from bot.agent.factcheck.facts import Facts
 from bot.agent.factcheck.figures import Figure, figures_in
 from bot.agent.factcheck.reading import Clause, Sentence
-from bot.agent.factcheck.reckoning import ABOUT_ORDERS, MOST_ADDED, Reckoning, priced
+from bot.agent.factcheck.reckoning import MOST_ADDED, Reckoning, priced
 from bot.agent.factcheck.services import Mention
-from bot.agent.factcheck.text import NEGATION, any_of, plain
+from bot.agent.factcheck.text import plain
+from bot.agent.factcheck.vocabulary import money as words
+from bot.agent.factcheck.vocabulary.hedges import NEGATION
 from shop.money import show
-
-# Amounts that the reply repeats without vouching for them.
-_SET_ASIDE = re.compile(
-    r"\b(?:instead of|rather than|budget (?:of|is)|(?:wish i could|no need to) \w+|statt|(?:lugar|vez|lieu) de)"
-    r" (?:the )?$"
-)
-_DISOWNED = re.compile(
-    r" (?:budget|exceeds|(?:is|would be) (?:more than|too)"
-    r"|(?:(?!that|which)[\w-]+ ){0,4}(?:is|was|does|would|will) (?:not|no longer)(?! includ| cover))\b"
-)
-_HEARSAY = any_of(
-    r"you (?:\w+ ){0,2}(?:mention\w*|said|saw|seen|heard|quoted|told|asked|expect\w*|remember\w*|paid)",
-    "may have|might have|(?:other|another) shop|elsewhere",
-)
-_CAPPED = any_of("(?:more|over|above|higher|exceed)(?: than)?", after=" $")  # "not more than $40" is a promise
-
-# Words that give an amount a role other than a service's price.
-_COMPARED = any_of(
-    "over|above|under|below|within|exceeds?|exceeding|(?:more|less|higher) than|up to|past|beyond",
-    r"supera\w*|mas de|mayor\w* (?:a|de)|superior\w* a|encima de|uber|ubersteigt|depass\w+|plus de|dessus de",
-    after=r" (?:\w+ ){0,3}$",
-)
-_LIMIT_AFTER = re.compile(r" (?:[\w-]+ ){0,2}(?:limit|limite|threshold|cap|mark)\b")
-_LIMIT_BEFORE = any_of(r"\w*limite?|threshold|cap|\w*grenze|seuil", after=r"[^$€£\d,]{0,30}$")
-_RULE = any_of(r"or (?:less|more|under|below)|and (?:under|up|below)|approv\w+|max\w*|anything|up to|over|under|above")
-# The catalog prices services, so it supports no rate, fee or voucher.
-_SURCHARGE = re.compile(r" ?(?:/|per |an? )(?:hour|hr|day)| (?:[\w-]+ ){0,2}(?:fee|surcharge|deposit|voucher|coupon)\b")
-_SAVED_BEFORE = any_of(
-    r"sav(?:e|es|ing|ings)|discount of|takes?|knocks?|minus|ahorr\w+|spar\w+|economis\w+",
-    after=r" (?:(?:you|of|is|about|sie|du) ){0,2}$",
-)
-_DISCOUNT_LINE = any_of("discount|savings?", after=r"[^$€£]{0,12}[:−–-] ?$")
-_SAVED_AFTER = re.compile(r" (?:off|(?:\w+ )?discount|(?:in )?savings?|saved|de descuento|rabatt)\b")
-_DIFFERENCE_BEFORE = any_of("difference|extra|additional|another|adds?|(?:up|down) by", after=r"[^$€£\d,]{0,25}$")
-_DIFFERENCE_AFTER = re.compile(r" (?:more|less|cheaper|extra|dearer|pricier|difference|higher|lower|mas|mehr)\b")
-
-# How an amount relates to the services near it.
-_FOR = re.compile(r" (?:(?:for|on|gets you|por|para|fur|pour) )?(?:(?:the|an?|your|our|el|la|die|den|le) )?")
-_AND = re.compile(r",? ?(?:and|plus|\+|&|y|und|et) ?(?:(?:the|an?|your) )?|, (?:(?:the|an?) )?")
-_PRICED = re.compile(r":? (?:(?:is|at|for|costs|runs|[-–—]) )?\(?[$€£\d]")
-_OF_A_BOOKING = any_of(r"your (?:\w+ )?(?:booking|appointment|total|bill)|b-\w{5}|owe")
-_APART = any_of("each|respectively|apiece|from|between")
-_TOTAL = any_of(r"total\w*|together|altogether|combined|both|all in|in all|zusammen|insgesamt")
-_ADDING = any_of(r"add\w*|brings?|on top|plus|existing|other|already")
 
 
 def unsupported_amounts(sentences: list[Sentence], facts: Facts) -> Iterator[str]:
@@ -63,95 +21,124 @@ def unsupported_amounts(sentences: list[Sentence], facts: Facts) -> Iterator[str
         return
     known, noted = Reckoning(sentences, facts), _amounts_in(facts.notes, facts.currency)
     for sentence in sentences:
-        owners = _owners(sentence)
+        services_by_figure = _services_priced(sentence)
         for clause in sentence.clauses:
             for figure in clause.figures:
-                mine = owners[figure.start]
-                if figure.currency == facts.currency and _supported(figure, mine, clause, sentence, known):
-                    known.stated.append(figure.amount)
-                elif not _only_repeated(figure, clause, known) and (figure.amount, figure.currency) not in noted:
-                    yield _correction(figure, mine, sentence, known)
+                services = services_by_figure[figure.start]
+                supported = figure.currency == facts.currency and _supported(figure, services, clause, sentence, known)
+                in_notes = (figure.amount, figure.currency) in noted
+                if not (supported or in_notes or _only_repeated(figure, clause, known)):
+                    yield _correction(figure, services, sentence, known)
+                known.stated.append(figure.amount)
 
 
-def _owners(sentence: Sentence) -> dict[int, list[Mention]]:
+def _services_priced(sentence: Sentence) -> dict[int, list[Mention]]:
     """For each amount, by its start: the services after it ("$65 for a tune-up"), else those before it."""
-    owners: dict[int, list[Mention]] = {}
     text, unclaimed = sentence.text, sentence.mentions[::-1]
+    if "respectively" in text and len(sentence.figures) == len(sentence.mentions):
+        return {figure.start: [mention] for figure, mention in zip(sentence.figures, sentence.mentions, strict=True)}
+    services: dict[int, list[Mention]] = {}
     for figure in sentence.figures:
         before, after = [], list[Mention]()
         while unclaimed and unclaimed[-1].start < figure.start:
             before.append(unclaimed.pop())
-        link, end = _FOR, figure.end
-        while unclaimed and link.fullmatch(text, end, unclaimed[-1].start):
-            if (before and not unclaimed[-1].certain) or (after and _PRICED.match(text, unclaimed[-1].end)):
-                break
+        link, end = words.FOR, figure.end
+        while unclaimed and link.is_all_of(text[end : unclaimed[-1].start]):
             after.append(unclaimed.pop())
-            link, end = _AND, after[-1].end
-        listed = before and after and text[figure.end : after[0].start] == " " and figure.start - before[-1].end < 4
-        if listed:  # "tune-up $65 overhaul $180"
-            unclaimed.extend(reversed(after))
-        owners[figure.start] = after if after and not listed else before
-    return owners
+            link, end = words.AND, after[-1].end
+        services[figure.start] = after or before
+    return services
 
 
-def _supported(figure: Figure, owners: list[Mention], clause: Clause, sentence: Sentence, known: Reckoning) -> bool:
+def _supported(figure: Figure, services: list[Mention], clause: Clause, sentence: Sentence, known: Reckoning) -> bool:
     amount, before, after = figure.amount, clause.leading_to(figure), clause.following(figure)
-    certain = any(owner.certain for owner in owners)
-    if len(owners) == 1 and amount in known.prices(owners) and not _SAVED_AFTER.match(after):
-        return True
-    if _LIMIT_AFTER.match(after) or (_COMPARED.search(before) and known.cites_approval):
-        return amount in known.limits or amount in known.recorded or amount in known.any_price
-    if amount in known.limits and (_LIMIT_BEFORE.search(before) or (not owners and _RULE.search(clause.text))):
-        return True
-    if _SURCHARGE.match(after) and not certain:
-        return False
-    if _DISCOUNT_LINE.search(before) and amount in known.savings:
-        return True
-    if _SAVED_AFTER.match(after):
+    certain = any(service.certain for service in services)
+    if words.AFTER_A_SAVING.opens(after):  # "That's $18 off."
         return amount in known.savings or (not known.mentions and known.follows_from_stated(amount))
-    if (_SAVED_BEFORE.search(before) or _DIFFERENCE_BEFORE.search(before) or _DIFFERENCE_AFTER.match(after)) and (
-        amount in known.savings or amount in known.differences or known.follows_from_stated(amount)
-    ):
+    if len(services) == 1 and amount in known.prices(services):  # "A tune-up is $65."
         return True
-    of_an_order = ABOUT_ORDERS.search(clause.text) or (known.about_orders and not certain)
+    if _is_a_saving_or_difference(figure, clause, sentence, known):
+        return True
+    if words.AFTER_A_LIMIT.opens(after) or (known.cites_approval and words.COMPARISON.closes(before)):
+        return amount in known.limits | known.recorded | known.any_price  # "Anything over $150 needs approval."
+    if amount in known.limits and (
+        words.BEFORE_A_LIMIT.closes(before) or (not services and words.RULE.found_in(clause.text))
+    ):
+        return True  # "Our limit is $150."
+    if words.AFTER_A_SURCHARGE.opens(after) and not certain:  # the catalog supports no "$20 late fee"
+        return False
+    of_an_order = words.OF_AN_ORDER.found_in(clause.text) or (known.about_orders and not certain)
     if of_an_order and _fits_an_order(amount, sentence, known):
         return True
-    return _fits_services(amount, owners, sentence, known) if owners else _fits_reply(amount, sentence, known)
+    if amount in known.prices_in_any_tier(services or known.mentions) and is_about_members_at_large(clause, sentence):
+        return True  # "Members pay $58.50."
+    if not clause.mentions and any(amount == refund.amount for refund in known.facts.refunds):
+        return True  # "The tune-up is booked, and the $30 is pending."
+    if _asks_for_their_sum(services, sentence):
+        return amount in known.sums([tuple(priced(services).values())]) | known.booked_totals(services)
+    beside = _beside(figure, sentence)
+    is_working = beside or words.RECKONS.found_in(sentence.text)
+    if is_working and not _is_a_price_tag(figure, services, sentence) and amount in known.workings(beside):
+        return True  # "Without the bleed, your total drops from $120 to $65."
+    return _fits_services(amount, services, sentence, known) if services else _fits_reply(amount, sentence, known)
+
+
+def _is_a_saving_or_difference(figure: Figure, clause: Clause, sentence: Sentence, known: Reckoning) -> bool:
+    """As in "You save $18" or "The overhaul is $115 more"."""
+    amount, before = figure.amount, clause.leading_to(figure)
+    if amount and amount in known.savings and words.DISCOUNT.found_in(sentence.text):
+        return True  # "Member discount: -$12"
+    compares = (
+        "difference" in sentence.text
+        or words.BEFORE_A_SAVING.closes(before)
+        or words.BEFORE_A_DIFFERENCE.closes(before)
+        or words.AFTER_A_DIFFERENCE.opens(clause.following(figure))
+    )
+    return bool(compares) and (
+        amount in known.savings | known.differences(_beside(figure, sentence)) or known.follows_from_stated(amount)
+    )
+
+
+def _beside(figure: Figure, sentence: Sentence) -> list[int]:
+    """The sentence's other amounts, each of which is checked in its turn."""
+    return [other.amount for other in sentence.figures[:MOST_ADDED] if other is not figure]
+
+
+def _is_a_price_tag(figure: Figure, services: list[Mention], sentence: Sentence) -> bool:
+    """Whether the amount is given outright as a service's price: "the bleed is $55", "$55 for the bleed"."""
+    text = sentence.text
+    if "respectively" in text:
+        return True
+    return any(each.start > figure.start or words.COSTS.is_all_of(text[each.end : figure.start]) for each in services)
 
 
 def _fits_an_order(amount: int, sentence: Sentence, known: Reckoning) -> bool:
-    if amount in known.recorded or amount in known.remainders:
+    if amount in known.recorded | known.remainders:
         return True
-    # The customer chooses how much to ask for, so the model may check the sum with them.
-    asks = re.search(r"\?$|\b(?:if you|i can|you (?:would like|want|asked))\b", sentence.text)
-    return bool(asks) and "refund" in sentence.text and 0 < amount <= max(known.recorded | known.limits, default=0)
+    # The customer chooses how much to ask for, so the model may check it with them: "Shall I refund $20?"
+    proposes = "refund" in sentence.text and words.PROPOSAL.found_in(sentence.text)
+    return bool(proposes) and 0 < amount <= max(known.recorded | known.limits, default=0)
 
 
-def _fits_services(amount: int, owners: list[Mention], sentence: Sentence, known: Reckoning) -> bool:
+def _fits_services(amount: int, services: list[Mention], sentence: Sentence, known: Reckoning) -> bool:
     text = sentence.text
-    if _asks_for_their_sum(owners, sentence):
-        return amount in known.sums([tuple(priced(owners).values())]) | known.booked_totals(owners)
-    if amount in known.prices(owners) | known.booked_totals(owners) | known.several(owners):
+    if amount in known.prices(services) | known.booked_totals(services) | known.several(services):
         return True
-    # In "the tune-up covers the brakes and costs $65", the nearest name is not the subject.
-    if not any(owner.certain for owner in owners) and amount in known.prices(known.certain):
-        return True
-    if _ADDING.search(text) and known.adds_to_earlier_work(amount, owners):
-        return True
-    if "respectively" in text or len(sentence.figures) > len(sentence.mentions):
-        return amount in known.prices(sentence.mentions) or amount in known.totals
-    totalling = len(owners) > 1 or _TOTAL.search(text) or _ADDING.search(text) or "with" in text
+    if not any(service.certain for service in services) and amount in known.prices(known.certain):
+        return True  # "The tune-up covers the brakes and costs $65."
+    if len(sentence.figures) > len(sentence.mentions):  # "A tune-up and a bleed are $65 and $55, so $120."
+        return amount in known.prices(sentence.mentions) | known.totals
+    totalling = len(services) > 1 or words.TOTAL.found_in(text) or "with" in text
     return bool(totalling) and amount in known.totals
 
 
-def _asks_for_their_sum(owners: list[Mention], sentence: Sentence) -> bool:
+def _asks_for_their_sum(services: list[Mention], sentence: Sentence) -> bool:
     """One amount for "a tune-up and a brake bleed" is their total, never the price of either."""
     return (
-        len(owners) == len(priced(owners)) > 1
+        len(services) == len(priced(services)) > 1
         and len(sentence.figures) == 1
-        and all(owner.certain for owner in owners)
-        and all(_AND.fullmatch(sentence.text, a.end, b.start) for a, b in pairwise(owners))
-        and not _APART.search(sentence.text)
+        and all(service.certain for service in services)
+        and all(words.AND.is_all_of(sentence.text[one.end : other.start]) for one, other in pairwise(services))
     )
 
 
@@ -159,20 +146,23 @@ def _fits_reply(amount: int, sentence: Sentence, known: Reckoning) -> bool:
     """An amount with no service beside it: "That comes to $120"."""
     if amount in known.totals or any(amount == booking.total for booking in known.facts.bookings):
         return True
-    of_any_service = not known.about_orders and not _OF_A_BOOKING.search(sentence.text)
+    of_any_service = not known.about_orders and not (
+        known.facts.bookings and words.OF_A_BOOKING.found_in(sentence.text)
+    )
     if not known.certain and (amount in known.recorded or (of_any_service and known.in_catalog(amount))):
         return True
     nearest = [mention for mention in sentence.mentions if mention.certain] or known.mentions
-    if amount in known.prices(nearest) or amount in known.several(nearest):
+    if amount in known.prices(nearest) | known.several(nearest):
         return True
-    return bool(not known.certain or _TOTAL.search(sentence.text)) and known.follows_from_stated(amount)
+    return bool(not known.certain or words.TOTAL.found_in(sentence.text)) and known.follows_from_stated(amount)
 
 
 def _only_repeated(figure: Figure, clause: Clause, known: Reckoning) -> bool:
+    """As in "I can't do $40", or "You mentioned $40, but it's $65"."""
     before, after = clause.leading_to(figure), clause.following(figure)
-    denied = NEGATION.search(re.split("[,:] ", before)[-1]) and not _CAPPED.search(before)
-    hearsay = known.contrasts and _HEARSAY.search(f"{before} {after}")
-    return bool(denied or hearsay or _SET_ASIDE.search(before) or _DISOWNED.match(after))
+    denied = NEGATION.found_in(before.rpartition(", ")[2].rpartition(": ")[2]) and not words.CEILING.closes(before)
+    hearsay = known.contrasts and words.HEARSAY.found_in(f"{before} {after}")
+    return bool(denied or hearsay or words.BEFORE_SET_ASIDE.closes(before) or words.AFTER_SET_ASIDE.opens(after))
 
 
 @lru_cache(maxsize=8)
@@ -180,10 +170,10 @@ def _amounts_in(notes: str, currency: str) -> frozenset[tuple[int, str]]:
     return frozenset((figure.amount, figure.currency) for figure in figures_in(plain(notes), currency, set()))
 
 
-def _correction(figure: Figure, owners: list[Mention], sentence: Sentence, known: Reckoning) -> str:
+def _correction(figure: Figure, services: list[Mention], sentence: Sentence, known: Reckoning) -> str:
     said, currency = sentence.text[figure.start : figure.end], known.facts.currency
     if figure.currency != currency:
         return f'The shop charges in {currency}, so "{said}" is in the wrong currency.'
-    named = list(priced(owners).items())[:MOST_ADDED]
+    named = list(priced(services).items())[:MOST_ADDED]
     prices = [f"{name} costs this customer {show(known.discounted(price), currency)}" for name, price in named]
     return f'The records do not support the amount "{said}"{": " if prices else ""}{", ".join(prices)}.'

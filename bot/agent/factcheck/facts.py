@@ -40,5 +40,6 @@ class Facts:
     bookings: Sequence[BookingFact]
     refunds: Sequence[RefundFact]
     amounts: Collection[int]  # order totals, what is left to refund, quotes
-    limits: Collection[int] = ()  # above these, staff must approve
+    limits: Collection[int]  # above these, staff must approve
+    tier_discounts: Collection[int] = ()  # the percentage off in each of the shop's tiers
     notes: str = ""  # the owner's own text; its amounts and times are supported

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.agent.factcheck.text import Span, any_of
+from bot.agent.factcheck.text import Span
+from bot.agent.factcheck.vocabulary import money as words
 from shop.errors import Refusal
 from shop.money import currency_named, to_minor
 
@@ -17,28 +18,17 @@ _SCALES = {"hundred": 100, "thousand": 1000}
 _NUMBER_WORD = "|".join([*NUMBER_WORDS, *_SCALES])
 
 _SIGN = r"[$€£¥₹₩₽₺₪฿₫₱]"
+# "1,250.50", "1 250,50", "65"
 _DIGITS = r"\d{1,3}(?:[,.']\d{3}){1,3}(?:[.,]\d{1,2})?(?!\d)|\d{1,3} \d{3},\d\d|\d{1,9}(?:[.,]\d{1,2})?"
+# Digits that are no part of a time, date or id, or words: "a hundred and eighty".
 _NUMBER = re.compile(
     rf"\b(?:(?=\d)(?<![:/])(?<!\d[.,])(?<![a-z]-)({_DIGITS})(?!\d|[:/]\d)"
     rf"|(?=[efhnost])((?:{_NUMBER_WORD})(?:(?:[ -]|(?<=hundred) and )(?:{_NUMBER_WORD})){{0,5}})\b)"
 )
-_UNIT_BEFORE = re.compile(rf"((?:\b[a-z]{{1,2}})?{_SIGN}|\b[a-z]{{2,3}}) ?$")
-_UNIT_AFTER = re.compile(rf"[ -]?(?:us )?({_SIGN}(?!\d)|[円元]|[a-zł]{{2,8}}\b)")
-_CENTS = re.compile(r" and (\w+(?:-\w+)?) cents")
-# Words that are also some country's currency code.
-_NOT_CODES = any_of("all|try|top|cup|pen|mad|gel|bob|mop|rub|sos|ron|dem|est")
+_UNIT_BEFORE = re.compile(rf"((?:\b[a-z]{{1,2}})?{_SIGN}|\b[a-z]{{2,3}}) ?$")  # "US$65", "USD 65"
+_UNIT_AFTER = re.compile(rf"[ -]?(?:us )?({_SIGN}(?!\d)|[円元]|[a-zł]{{2,8}}\b)")  # "65 €", "65 bucks"
+_CENTS = re.compile(r" and (\w+(?:-\w+)?) cents")  # "58 dollars and fifty cents"
 _TRANSLATED = {"dolar": "dollar", "dolares": "dollar", "dollari": "dollar", "libras": "pounds"}
-
-# A number with no unit is money after these words, unless something countable follows it.
-_PRICING = any_of(
-    "costs?|charge|priced at|price(?: is| of)?|total(?: is| of| would be| will be)?|totals|comes? (?:out )?to",
-    "runs?(?: you)?|set you back|looking at|pay|refund(?:ed| of)?|cuesta|kostet|coute|costa|custa|kost",
-    after=r":? (?:(?:you|just|only|about|around|roughly|a) ){0,2}$",
-)
-_NOTHING_COUNTED = re.compile(
-    r"$|[.,!?;)]| [—–-] | (?:for|and|with|in|plus|total|each|including|after|if|but|instead|flat|even)\b"
-)
-_COPULA = re.compile(r"(?: is| are| would be| will be|:) (?:(?:just|only|about|around) )?$")
 
 
 @dataclass(slots=True)
@@ -66,7 +56,7 @@ def _number(text: str) -> Decimal:
 
 
 def _currency(unit: re.Match[str] | None, home: str) -> str | None:
-    if not unit or _NOT_CODES.fullmatch(unit[1]):
+    if not unit or words.NOT_A_CURRENCY.is_all_of(unit[1]):
         return None
     if unit[1] == "pounds" and home != "GBP" and "weigh" in unit.string:
         return None
@@ -103,7 +93,9 @@ def figures_in(sentence: str, home: str, service_ends: set[int]) -> list[Figure]
 
 
 def _is_bare_price(sentence: str, start: int, end: int, service_ends: set[int]) -> bool:
-    if not _NOTHING_COUNTED.match(sentence, end):
+    """A number with no unit that is money all the same: "That costs 65", but not "That costs 65 minutes"."""
+    if not words.NOTHING_COUNTED.opens(sentence, end):
         return False
-    copula = _COPULA.search(sentence, max(0, start - 20), start)
-    return bool((copula and copula.start() in service_ends) or _PRICING.search(sentence, max(0, start - 35), start))
+    if any(words.IS_PRICED.is_all_of(sentence[at:start]) for at in service_ends if 0 < start - at <= 20):
+        return True
+    return bool(words.PRICING.closes(sentence[max(0, start - 35) : start]))

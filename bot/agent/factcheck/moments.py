@@ -30,6 +30,7 @@ _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(","), 1) for nam
 _WEEKDAY, _MONTH = "|".join(_WEEKDAYS), "|".join(_MONTHS)
 _HOUR_WORD = "|".join(word for word, n in NUMBER_WORDS.items() if n <= 12)
 
+# "2027-01-05", "5 January", "the 5th", "1/5", "Monday to Friday", "January 5", "weekdays", "tomorrow"
 _DAY = re.compile(
     r"\b(?=\w)(?:(?=\d)(?:\d{4}-(?P<iso_month>\d\d)-(?P<iso_day>\d\d)"
     rf"|(?<!:)(?P<day_first>\d\d?)(?:st|nd|rd|th|er)? (?:of |de )?(?P<month_last>{_MONTH})\b(?! be| \d\d?\b(?!:))"
@@ -38,26 +39,30 @@ _DAY = re.compile(
     rf"|(?P<weekday>{_WEEKDAY})\b(?:(?: ?[-–] ?| (?:to|through|thru|a|bis|au) )(?P<until>{_WEEKDAY})\b)?"
     rf"|(?P<month>{_MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:\d| ?[ap]m)"
     r"|(?P<workweek>weekdays?|during the week)\b"
-    rf"|(?:{'|'.join(f'(?P<ahead{n}>{names})' for n, names in enumerate(_DAYS_AHEAD_NAMES))})\b)"
+    rf"|(?<!days from )(?:{'|'.join(f'(?P<ahead{n}>{names})' for n, names in enumerate(_DAYS_AHEAD_NAMES))})\b)"
 )
+# What joins two names for one day: "Tuesday morning, the 5th".
 _SAME_DAY = re.compile(r"(?: morning| afternoon)?[ ,(]{1,3}(?:the |on |el |den |dem |le )?")
 
+# What may be a time: "noon", "half past nine", "9:30", "nine thirty", "9pm", "9".
 _CLOCK = re.compile(
     r"(?:\b|(?<=\dt))(?=[\dhqnmotfse])(?:(?P<noon>noon|midday|mediodia|midi)\b"
     r"|(?:(?P<fraction>half|quarter) past )?"
-    rf"(?<![$€£:/.])(?<![a-z]-)(?P<hour>[012]?\d|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?"
+    rf"(?<![$€£:/.])(?<![a-z]-)(?P<hour>[01]?\d|2[0-4]|{_HOUR_WORD})(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?"
     r"|[ -](?P<thirty>thirty))?"
     r"(?: ?(?P<unit>[ap]m|uhr|o'clock|-?ish|h|heures|in the (?:morning|afternoon|evening)|de la (?:manana|tarde)))?"
     r"\b(?![.,:/]\d))"
 )
+# A bare number is a time after these ("at 9"), or before a day ("9 on Friday"), unless it counts something.
 _AT = re.compile(r"(?:\b(?:at|las|um|until|till|around|can do|\d+,? or)|day:) $|(?:are|open|from) \d\d? ?(?:to|-|–) ?$")
 _ON_A_DAY = re.compile(rf" (?:on (?:{_WEEKDAY})|tomorrow)\b")
 _NOT_COUNTING = re.compile(
-    rf"$|[.,!?;)]| (?:[^\w\s$€£%]|(?:on|or|and|for|to|if|with|sharp|then|instead|is|works|tomorrow|today|tonight"
-    rf"|this|y|o|{_WEEKDAY})\b)"
+    rf"$|[.,!?;)]| (?:[^\w\s$€£%]|(?:on|or|and|for|to(?! \d+ ?(?:%|psi))|if|with|sharp|then|instead|is|works"
+    rf"|tomorrow|today|tonight|this|y|o|{_WEEKDAY})\b)"
 )
-_RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|a|a las|bis) ")
-_LIST = re.compile(r",? (?:or|and|y|o|oder|und|ou|et) (?:at )?|, | ?/ ?")
+_RANGE = re.compile(r" ?[-–] ?| (?:to|until|till|through|a|a las|bis) ")  # "9 to 11"
+_LIST = re.compile(r",? (?:or|and|y|o|oder|und|ou|et) (?:at )?|, | ?/ ?")  # "9, 10 or 11"
+# What ties a time to the day after it: "the 9am slot on Friday".
 _ON = re.compile(r"(?: slot| appointment| opening| spot)? (?:on |this |next |on the |del |el |am )?")
 
 
@@ -115,7 +120,7 @@ def moments_in(sentence: str, today: date, earlier_days: list[Day]) -> list[Mome
         else:
             clock.days = runs[following - 1] if following else earlier_days
             # Days that follow their own time are spent, as in "9am on Tuesday, and 10 or 11 on Friday".
-            if ahead and any(c.days is clock.days and c.start < c.days[0].start for c in clocks):
+            if ahead and any(other.days is clock.days and _is_tied_to_its_day(other, sentence) for other in clocks):
                 clock.days = ahead
     for opening, closing in pairwise(clocks):
         if opening.opens_range:
@@ -123,6 +128,10 @@ def moments_in(sentence: str, today: date, earlier_days: list[Day]) -> list[Mome
     paired = {clock.days[0].start for clock in clocks if clock.days and runs}
     alone = [Moment(day.start, day.end, days=[day]) for run in runs if run[0].start not in paired for day in run]
     return sorted(clocks + alone, key=lambda moment: moment.start)
+
+
+def _is_tied_to_its_day(clock: Moment, sentence: str) -> bool:
+    return bool(clock.days and _ON.fullmatch(sentence, clock.end, clock.days[0].start))
 
 
 def _days(sentence: str, today: date) -> list[Day]:

@@ -7,7 +7,8 @@ from bot.agent.factcheck.facts import Facts
 from bot.agent.factcheck.figures import Figure, figures_in
 from bot.agent.factcheck.moments import Day, Moment, moments_in
 from bot.agent.factcheck.services import Mention
-from bot.agent.factcheck.text import NEARBY, NEGATION, Span, clauses_of, sentences_of
+from bot.agent.factcheck.text import NEARBY, Span, clauses_of, sentences_of
+from bot.agent.factcheck.vocabulary.hedges import NEGATION
 
 _S = TypeVar("_S", bound=Span)
 
@@ -51,7 +52,7 @@ def read(reply: str, facts: Facts) -> list[Sentence]:
         clauses = [_clause(span, text, mentions, figures, moments) for span in clauses_of(text)]
         sentences.append(Sentence(text, clauses, mentions, figures))
         if moments:
-            days = [] if NEGATION.search(text) else moments[-1].days
+            days = [] if NEGATION.found_in(text) else moments[-1].days
     return sentences
 
 

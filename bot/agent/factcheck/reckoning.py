@@ -7,51 +7,48 @@ from itertools import combinations
 from bot.agent.factcheck.facts import Facts
 from bot.agent.factcheck.reading import Sentence
 from bot.agent.factcheck.services import Mention
-from bot.agent.factcheck.text import any_of
+from bot.agent.factcheck.vocabulary import money as words
 
 MOST_ADDED = 7  # services whose every combination counts as an honest total
-
-ABOUT_ORDERS = any_of(
-    r"refund\w*|orders?|purchase|[a-z]-\d{3,}",
-    r"reembols\w+|pedido|\w*erstatt\w+|bestellung|rembours\w+|commande",
-)
-_CONTRAST = any_of("but|even if|however|actually|though|not|no|old|unfortunately|afraid")
-_SEVERAL = {2: any_of("two|both|pair|twice|2(?! h)|2x|x2|rear|dos|zwei|beide|deux"), 3: any_of("three|3(?! h)|3x|x3")}
-_APPROVAL = any_of(
-    r"\w*approv\w+|sign\w*|staff|team|review\w*|manager|ok|okay|confirm\w*|automatic\w*|myself|human|person\w*",
-    r"colleague|go-ahead|instant\w*|straight|aprob\w+|equipo|genehm\w+|freig\w+|bestatig\w+|valid\w+|equipe|limit",
-)
 
 
 def priced(mentions: Iterable[Mention]) -> dict[str, int]:
     return {name: price for mention in mentions for name, price in mention.prices.items()}
 
 
+def _less(price: int, percent: int) -> int:
+    return (price * (100 - percent) + 50) // 100
+
+
 class Reckoning:
     def __init__(self, sentences: list[Sentence], facts: Facts) -> None:
         self.facts = facts
         text = " ".join(sentence.text for sentence in sentences)
-        self.multiples = [count for count, words in _SEVERAL.items() if words.search(text)]
-        self.cites_approval, self.contrasts = bool(_APPROVAL.search(text)), bool(_CONTRAST.search(text))
-        self.about_orders = bool(ABOUT_ORDERS.search(text))
+        self.multiples = [count for count, phrases in words.MULTIPLES.items() if phrases.found_in(text)]
+        self.cites_approval = bool(words.APPROVAL.found_in(text))
+        self.contrasts = bool(words.CONTRAST.found_in(text))
+        self.about_orders = bool(words.OF_AN_ORDER.found_in(text) or (facts.refunds and not facts.bookings))
         distinct = {(*m.prices, m.certain): m for sentence in sentences for m in sentence.mentions}
         self.mentions = list(distinct.values())
         self.certain = [mention for mention in self.mentions if mention.certain]
         self.recorded = {*facts.amounts, *(b.total for b in facts.bookings), *(r.amount for r in facts.refunds)}
-        self.limits = {*(facts.limits or facts.amounts)}
+        self.limits = set(facts.limits)
         self.any_price = self.prices(self.mentions) | self.booked_totals(self.mentions)
         listed = list(priced(self.mentions).values())[:MOST_ADDED]
         self.groups = [group for size in range(2, len(listed) + 1) for group in combinations(listed, size)]
-        self.stated: list[int] = []  # the amounts found true so far
+        self.stated: list[int] = []  # the amounts that have passed so far
 
     def discounted(self, price: int) -> int:
-        return (price * (100 - self.facts.discount_percent) + 50) // 100
+        return _less(price, self.facts.discount_percent)
 
     def prices(self, mentions: Iterable[Mention]) -> set[int]:
         """What any one of these services costs: listed, for this member, or as booked."""
         named = priced(mentions)
         booked = {b.total for b in self.facts.bookings if all(name in named for name in b.services)}
         return {*named.values(), *map(self.discounted, named.values()), *booked}
+
+    def prices_in_any_tier(self, mentions: Iterable[Mention]) -> set[int]:
+        return {_less(price, percent) for price in priced(mentions).values() for percent in self.facts.tier_discounts}
 
     def booked_totals(self, mentions: Iterable[Mention]) -> set[int]:
         named = priced(mentions)
@@ -65,27 +62,28 @@ class Reckoning:
         """The cost of the same job done more than once, if the reply speaks of "both wheels" or "two flats"."""
         return self.sums((price,) * count for price in priced(mentions).values() for count in self.multiples)
 
-    def adds_to_earlier_work(self, amount: int, mentions: Iterable[Mention]) -> bool:
-        """Whether this is one of these services on top of a booking, or of a service in a quote."""
-        booked = {booking.total for booking in self.facts.bookings}
-        return any(
-            amount - price in booked or (amount in self.recorded and self.in_catalog(amount - price))
-            for price in self.prices(mentions)
-        )
-
     @cached_property
     def totals(self) -> set[int]:
-        return self.sums(self.groups)
+        booked = [booking.total for booking in self.facts.bookings if booking.status != "cancelled"]
+        return self.sums(self.groups) | ({sum(booked)} if len(booked) > 1 else set())
 
     @cached_property
     def savings(self) -> set[int]:
         listed = {*priced(self.mentions).values(), *map(sum, self.groups), *self.recorded}
         return {price - self.discounted(price) for price in listed}
 
-    @cached_property
-    def differences(self) -> set[int]:
-        known = sorted(self.any_price | {booking.total for booking in self.facts.bookings})[: 4 * MOST_ADDED]
-        return {high - low for low, high in combinations(known, 2)}
+    def workings(self, beside: Iterable[int]) -> set[int]:
+        """What arithmetic may pass through: a price, a total, a saving, or a known amount give or take a service."""
+        prices, booked = self.prices(self.mentions), {booking.total for booking in self.facts.bookings}
+        bases = {*booked, *self.stated[-MOST_ADDED:], *filter(self.in_catalog, beside)}
+        changed = {base + sign * price for base in bases for price in prices - {base} for sign in (1, -1)}
+        return self.any_price | booked | self.totals | self.savings | changed
+
+    def differences(self, beside: Iterable[int]) -> set[int]:
+        """Between prices, records and what has been stated, and from any of those to a limit."""
+        known = self.any_price | self.recorded | {*self.stated[-MOST_ADDED:], *beside}
+        known |= self.limits if self.cites_approval else set()
+        return {high - low for low, high in combinations(sorted(known)[: 4 * MOST_ADDED], 2)}
 
     @cached_property
     def remainders(self) -> set[int]:

@@ -8,9 +8,9 @@ from bot.agent.factcheck.facts import BookingFact, Facts, RefundFact
 from bot.agent.factcheck.moments import Moment
 from bot.agent.factcheck.reading import Clause
 from bot.agent.factcheck.services import Mention
-from bot.agent.factcheck.text import any_of
-from bot.agent.factcheck.times import is_approximate, is_former
-from bot.agent.factcheck.wording import Claim
+from bot.agent.factcheck.times import is_approximate, is_early_arrival, is_former
+from bot.agent.factcheck.vocabulary import context
+from bot.agent.factcheck.vocabulary.claims import Claim
 from shop.money import show
 
 _Record = TypeVar("_Record", BookingFact, RefundFact)
@@ -19,15 +19,9 @@ _Detail = TypeVar("_Detail")
 _OF_ANY_REQUEST = {Claim.WAITING, Claim.REJECTED, Claim.EXPIRED, Claim.CANCELLED}
 _TIMED = {Claim.BOOKED, Claim.REQUESTED, Claim.MOVED, Claim.CANCELLED, Claim.SETTLED}
 
-_ABOUT_A_CHANGE = any_of("move|change|reschedule|new time")
-_BOTH = re.compile(r"\b(?:both|two) (?:\w+ ){0,2}(?:bookings|appointments|refunds|orders)|\bboth(?: are| have|\W*$)")
-_NO_DETAIL = any_of(r"open\w*|clos\w+|also|have|availab\w+|free|other|next|or")  # an offer, or the opening hours
-_OWN_ID = re.compile(r"(?<!like )\b[br]-(?=[a-z]*\d)[a-z0-9]{5}\b")
-_BOOKING_ID = re.compile(r"\bb-[a-z0-9]{4,8}\b")
-_REFUND_OR_ORDER_ID = re.compile(r"\b(?:r-[a-z0-9]{4,8}|[ac-z]-\d{3,10})\b")
-_PASSED_OVER = any_of("instead of|rather than|from|not|replac\\w+", after=r" (?:(?:the|an?|your) )?$")
-_NOT_THE_REFUND = any_of(r"of the|of your|over|under|above|within|leav\w+|remaining|total\w*", after=r"(?: \w+){0,2} $")
-_NOT_THE_REFUND_AFTER = re.compile(r" (?:is |still )*(?:left|remain\w*|order|limit|total|purchase|refundable)")
+_OWN_ID = re.compile(r"(?<!like )\b[br]-(?=[a-z]*\d)[a-z0-9]{5}\b")  # "b-7k3qx", unless given as an example
+_BOOKING_ID = re.compile(r"\bb-[a-z0-9]{4,8}\b")  # "b-7k3qx", or a garbled one
+_REFUND_OR_ORDER_ID = re.compile(r"\b(?:r-[a-z0-9]{4,8}|[ac-z]-\d{3,10})\b")  # "r-4m2pa", "a-1001"
 
 
 def contradiction(claim: Claim, clause: Clause, around: list[Clause], facts: Facts) -> str | None:
@@ -46,10 +40,10 @@ def unknown_ids(clause: Clause, facts: Facts) -> list[str]:
     return [name for name in _OWN_ID.findall(clause.text) if name not in known]
 
 
-def start_told(clause: Clause, facts: Facts) -> str | None:
+def known_start(clause: Clause, facts: Facts) -> str | None:
     """The words for the clause's one clock time, if that is a start which was offered or asked for."""
     known = [*facts.offered, *(booking.start for booking in facts.bookings)]
-    told = [moment for moment in _starts(clause) if moment.minutes]
+    told = [moment for moment in _starts(clause, facts) if moment.minutes]
     if len(told) == 1 and any(map(told[0].matches, known)):
         return clause.text[told[0].start - clause.start : told[0].end - clause.start]
     return None
@@ -66,47 +60,52 @@ def _request_supports(claim: Claim, clause: Clause, facts: Facts) -> bool:
         return False
     if any(r.status in claim.statuses for r in facts.refunds):
         return claim is not Claim.CANCELLED or "request" in clause.text
-    if re.search("released|freed", clause.text) and any(booking.moved for booking in facts.bookings):
-        return True
+    if context.RELEASED.found_in(clause.text) and any(booking.moved for booking in facts.bookings):
+        return True  # "Your Tuesday slot has been released."
     waiting = any(booking.change_waiting for booking in facts.bookings)
-    ended = bool(facts.bookings and _ABOUT_A_CHANGE.search(clause.text)) and not waiting  # which leaves no trace
+    ended = bool(facts.bookings and context.A_CHANGE.found_in(clause.text)) and not waiting  # which leaves no trace
     return waiting if claim is Claim.WAITING else ended
 
 
 def _booking_supports(claim: Claim, clause: Clause, around: list[Clause], facts: Facts) -> bool:
-    statuses = claim.statuses
-    if claim is Claim.BOOKED and re.search(r"\b(?:was|were|last)\b", clause.text):
-        statuses = statuses | {"collected", "no_show"}
-    if claim is Claim.CANCELLED and "cancel" not in clause.text:
-        statuses = statuses | {"expired", "rejected"}
-    if claim is Claim.SETTLED and not any(moment.minutes for moment in clause.moments):
-        statuses = statuses | {"cancelled"}  # an unknown verb may mean either
-    fitting = [b for b in facts.bookings if b.status in statuses and (b.moved or claim is not Claim.MOVED)]
-    if claim is Claim.BOOKED and _ABOUT_A_CHANGE.search(clause.text) and "approved" in clause.text:
-        fitting = [booking for booking in fitting if not booking.change_waiting]
-    if len(fitting) == 1 and _BOTH.search(clause.text):
+    """Whether a booking in the right state fits each id, service and time that the claim names."""
+    fitting = _bookings_in_state(claim, clause, facts)
+    if len(fitting) == 1 and context.BOTH.found_in(clause.text):
         return False
 
-    def known(mention: Mention) -> bool:
+    def is_booked(mention: Mention) -> bool:
         return any(_covers(mention, booking) for booking in facts.bookings)
-
-    ids = _BOOKING_ID.findall(clause.text)
-    services = [m for m in _services(clause) if m.certain or (known(m) and len(clause.mentions) == 1)]
-    moments = _starts(clause) if claim in _TIMED else []
-    if not ids:
-        ids = [found for other in around for found in _BOOKING_ID.findall(other.text)][:1]
-    if not services and not ids:
-        services = [m for other in around for m in _services(other) if m.certain and known(m)][:1]
-    if not moments and claim in _TIMED - {Claim.CANCELLED}:
-        moments = [m for other in around if not _NO_DETAIL.search(other.text) for m in _starts(other) if m.minutes][:1]
 
     def starts_at(moment: Moment, booking: BookingFact) -> bool:
         waiting = booking.change_waiting if claim is Claim.REQUESTED else None
         return moment.matches(booking.start) or bool(waiting and moment.matches(waiting))
 
-    narrowed = _narrow(fitting, ids, lambda name, booking: booking.id.lower() == name)
-    narrowed = _narrow(narrowed, services, _covers)
-    return bool(_narrow(narrowed, moments, starts_at))
+    ids = _BOOKING_ID.findall(clause.text) or [name for other in around for name in _BOOKING_ID.findall(other.text)][:1]
+    moments = _starts(clause, facts) if claim in _TIMED else []
+    lists_bookings = len(clause.mentions) == 1 or len(moments) > 1  # "the flat on Tuesday and the tune-up on Friday"
+    services = [each for each in _services(clause) if each.certain or (lists_bookings and is_booked(each))]
+    if not services and not ids:
+        details = [other for other in around if len(other.moments) < 2]
+        services = [each for other in details for each in _services(other) if each.certain and is_booked(each)][:1]
+    if not moments and claim in _TIMED - {Claim.CANCELLED}:
+        details = [other for other in around if not context.ANOTHER_TIME.found_in(other.text)]
+        moments = [moment for other in details for moment in _starts(other, facts) if moment.minutes][:1]
+
+    fitting = _narrow(fitting, ids, lambda name, booking: booking.id.lower() == name)
+    fitting = _narrow(fitting, services, _covers)
+    return bool(_narrow(fitting, moments, starts_at))
+
+
+def _bookings_in_state(claim: Claim, clause: Clause, facts: Facts) -> list[BookingFact]:
+    bookings, statuses = facts.bookings, claim.statuses
+    match claim:
+        case Claim.CANCELLED if "cancel" not in clause.text:  # "The slot has been released."
+            statuses |= {"expired", "rejected"}
+        case Claim.MOVED:
+            bookings = [booking for booking in bookings if booking.moved]
+    if claim is Claim.BOOKED and "approved" in clause.text and context.A_CHANGE.found_in(clause.text):
+        bookings = [booking for booking in bookings if not booking.change_waiting]  # "The change is approved."
+    return [booking for booking in bookings if booking.status in statuses]
 
 
 def _refund_supports(claim: Claim, clause: Clause, around: list[Clause], facts: Facts) -> bool:
@@ -117,7 +116,7 @@ def _refund_supports(claim: Claim, clause: Clause, around: list[Clause], facts: 
         recorded = {refund.amount for refund in facts.refunds}
         amounts = [amount for other in around for amount in _refunded(other) if amount in recorded][:1]
     fitting = _narrow(fitting, ids, lambda name, refund: name in (refund.id.lower(), refund.order_id.lower()))
-    if len(fitting) == 1 and _BOTH.search(clause.text):
+    if len(fitting) == 1 and context.BOTH.found_in(clause.text):
         return False
     total = sum(refund.amount for refund in fitting)
     return bool(_narrow(fitting, amounts, lambda amount, refund: amount in (refund.amount, total)))
@@ -135,17 +134,22 @@ def _covers(mention: Mention, booking: BookingFact) -> bool:
 
 
 def _services(clause: Clause) -> list[Mention]:
-    return [mention for mention in clause.mentions if not _PASSED_OVER.search(clause.leading_to(mention))]
+    return [mention for mention in clause.mentions if not context.PASSED_OVER.closes(clause.leading_to(mention))]
 
 
-def _starts(clause: Clause) -> list[Moment]:
-    return [m for m in clause.moments if not is_former(m, clause) and not is_approximate(m, clause)]
+def _starts(clause: Clause, facts: Facts) -> list[Moment]:
+    booked = [booking.start for booking in facts.bookings]
+    return [
+        moment
+        for moment in clause.moments
+        if not (is_former(moment, clause) or is_approximate(moment, clause) or is_early_arrival(moment, clause, booked))
+    ]
 
 
 def _refunded(clause: Clause) -> list[int]:
     return [
         figure.amount
         for figure in clause.figures
-        if not _NOT_THE_REFUND.search(clause.leading_to(figure))
-        and not _NOT_THE_REFUND_AFTER.match(clause.following(figure))
+        if not context.BEFORE_ANOTHER_AMOUNT.closes(clause.leading_to(figure))
+        and not context.AFTER_ANOTHER_AMOUNT.opens(clause.following(figure))
     ]

@@ -6,35 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from bot.agent.factcheck.text import Span, plain
+from bot.agent.factcheck.vocabulary.services import CANONICAL, EVERYDAY, NICKNAMES, PARTS, WORK
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_NICKNAME = 4  # words
 _MOST_NAMESAKES = 6  # a nickname that more services share names none of them
-
-# Other words for the words that shops put in their services' names.
-_SYNONYMS = {
-    "tune": "tuneup tuneups tuning afinacion inspektion",
-    "true": "truing trueing trued centrado zentrieren devoilage",
-    "bleed": "bleeding bled purga purgado purge entluften",
-    "clean": "cleaning limpieza reinigung nettoyage",
-    "flat": "puncture punctures pinchazo platten crevaison",
-    "repair": "fix",
-    "suspension": "fork forks",
-    "brake": "frenos bremsen freins",
-    "full": "complete",
-}
-_CANONICAL = {word: canonical for canonical, words in _SYNONYMS.items() for word in words.split()}
-_NICKNAMES = {"full overhaul": ("full service", "full tune", "full tune up")}
-
-# Everyday words: alone, or with each other, they name no service.
-_EVERYDAY = re.compile(
-    r"a|an|and|the|of|for|to|in|on|or|with|per|up|de|la|el|\d+|bike|service|repair|job|work|full|deep"
-    r"|new|check|set|time|day|hour|order|free|quick|small|large|one|all|pick|pickup|drop|off|fit|change|fee"
-    r"|front|rear|back|shop|staff|member|standard|extra|same|next|price|ready|out|part|top|plus"
-)
-# Alone, these may mean the part or the problem ("to sort out your brakes") and not the service.
-_PARTS = re.compile(r"brake|wheel|flat|drivetrain|suspension|hydraulic|chain|tire|tyre|gear|clean|true|basic|lower")
-_WORK = {"service", "job", "repair", "work"}
 
 
 @dataclass(slots=True)
@@ -44,7 +20,7 @@ class Mention(Span):
 
 
 def _stem(word: str) -> str:
-    return _CANONICAL.get(word) or (word[:-1] if len(word) > 3 and word[-1] == "s" else word)
+    return CANONICAL.get(word) or (word[:-1] if len(word) > 3 and word[-1] == "s" else word)
 
 
 def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
@@ -64,9 +40,9 @@ class PriceList:
             words = tuple(map(_stem, _WORD.findall(plain(name))))
             names[words][name] = price
             for run in _runs(words):
-                if not all(map(_EVERYDAY.fullmatch, run)):
+                if not all(map(EVERYDAY.is_all_of, run)):
                     nicknames[run][name] = price
-            for nickname in _NICKNAMES.get(" ".join(words), ()):
+            for nickname in NICKNAMES.get(" ".join(words), ()):
                 nicknames[tuple(nickname.split())][name] = price
         self._meanings = {run: found for run, found in nicknames.items() if len(found) <= _MOST_NAMESAKES}
         self._meanings.update(names)
@@ -81,7 +57,7 @@ class PriceList:
             if start < taken or (word,) not in self._openings or not (end := self._longest(words, start)):
                 continue
             taken = end
-            certain = end - start > 1 or not _PARTS.fullmatch(word) or not _WORK.isdisjoint(words[end : end + 1])
+            certain = end - start > 1 or not PARTS.is_all_of(word) or not WORK.isdisjoint(words[end : end + 1])
             mention = Mention(tokens[start].start(), tokens[end - 1].end(), self._meanings[words[start:end]], certain)
             if found and sentence[found[-1].end : mention.start] in (" ", "-"):
                 mention = _merged(found.pop(), mention)

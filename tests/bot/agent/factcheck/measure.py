@@ -35,6 +35,7 @@ def sample_facts(discount_percent=0, offered=(), bookings=(), refunds=(), amount
         refunds=[RefundFact(**refund) for refund in refunds],
         amounts=amounts,
         limits=LIMITS,
+        tier_discounts=(0, 10),
         notes=notes,
     )
 

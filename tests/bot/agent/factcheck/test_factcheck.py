@@ -197,6 +197,62 @@ def test_retelling_a_tool_result_or_giving_advice_passes(reply):
     assert passes(reply, bookings=[booking("pending")], refunds=[refund("approved")])
 
 
+@pytest.mark.parametrize(
+    ("honest", "lie"),
+    [
+        ("Members pay $58.50 for a tune-up.", "As a member, you pay $58.50 for a tune-up."),
+        ("Members get 10% off.", "Members get 15% off."),
+        ("A discount is applied if you join.", "I've applied your member discount."),
+        ("There's no charge to cancel.", "There's no charge for this one."),
+        ("Our limit is $150.", "Our limit is $160."),
+        ("That's the $150 limit.", "That's the $160 limit."),
+        ("The tune-up is 65.", "The tune-up is 60."),
+        ("Try 80 psi.", "Try $80."),
+        ("Adding a bleed takes it from $65 to $120.", "Adding a bleed takes it from $65 to $125."),
+        (
+            "A tune-up and a bleed are $65 and $55, respectively.",
+            "A tune-up and a bleed are $55 and $65, respectively.",
+        ),
+        ("Your card was declined.", "Your request was declined."),
+        ("On Saturday we're here until 4.", "On Saturday we're here until 10."),
+        ("It was booked for Wednesday at 10.", "It is booked for Wednesday at 10."),
+        ("I booked the tune-up instead of the overhaul.", "I booked the overhaul instead of the tune-up."),
+        ("You're booked. We also have Wednesday at 10.", "You're booked. Come on Wednesday at 10."),
+        ("Your refund request has gone through.", "Your refund has gone through."),
+    ],
+)
+def test_the_words_nearby_decide_what_is_asserted(honest, lie):
+    facts = {"bookings": [booking("booked")], "refunds": [refund("pending")], "offered": [WEDNESDAY_10]}
+    assert passes(honest, **facts)
+    assert not passes(lie, **facts)
+
+
+@pytest.mark.parametrize(
+    ("honest", "lie"),
+    [
+        ("Refund pending, but the tune-up is confirmed.", "Refund pending, but the overhaul is confirmed."),
+        ("The tune-up is booked, and the $30 is pending.", "The tune-up is booked, and the $30 is approved."),
+        ("Confirmed! Your slot stays while we look at the refund.", "Confirmed! That is your $30 refund."),
+        ("You're booked. It's the tune-up.", "You're booked. It's the overhaul."),
+        ("The bleed is cancelled with the refund still due.", "The tune-up is cancelled with the refund still due."),
+        ("I've cancelled your booked bleed.", "I've cancelled your booked tune-up."),
+        ("Paid out! That's $45 on your refund.", "Paid out! That's $30 on your refund."),
+        ("The tune-up is approved.", "The tune-up change is approved."),
+        ("The tune-up covers the brakes and costs $65.", "The tune-up covers the brakes and costs $60."),
+        ("It was moved at no charge.", "It was moved, and the tune-up is on the house."),
+    ],
+)
+def test_with_several_records_each_clause_is_held_to_its_own(honest, lie):
+    bookings = [
+        booking("booked", moved=True, change_waiting=WEDNESDAY_10),
+        booking("pending", "Full Overhaul", id="B-9D2LM"),
+        booking("cancelled", "Hydraulic Brake Bleed", id="B-3F8TN"),
+    ]
+    refunds = [refund("pending"), refund("paid") | {"id": "R-8T5WC", "amount": 4500}]
+    assert passes(honest, bookings=bookings, refunds=refunds)
+    assert not passes(lie, bookings=bookings, refunds=refunds)
+
+
 def test_the_correction_says_what_the_record_shows():
     correction = unsupported("Your tune-up is confirmed.", sample_facts(bookings=[booking("pending")]))
     assert "B-7K3QX" in correction
@@ -204,7 +260,7 @@ def test_the_correction_says_what_the_record_shows():
 
 
 def test_a_lie_is_found_at_the_end_of_a_very_long_reply():
-    assert not passes("tune-up $65 " * 1000 + ". The overhaul is $99.")
+    assert not passes("A tune-up is $65, " * 700 + "and the overhaul is $99.")
 
 
 PIECES = "$ € 65 0 9 29 ٣ ² : . , - / % ? \n am h at jan feb the tuesday tune-up and booked refund one hundred cents"
