@@ -16,7 +16,8 @@ from bot.slack.announce import announce
 from shop.errors import Refusal
 from shop.storage.store import Clock, Store, system_clock
 
-CONNECTIONS = 32
+# For exports, searches and the like. Transactions share a connection of their own.
+CONNECTIONS = 8
 
 
 @asynccontextmanager
@@ -29,6 +30,7 @@ async def open_store(settings: Settings, clock: Clock = system_clock) -> AsyncIt
             stack.callback(asyncio.create_task(_keep_running(private)).cancel)
         try:
             store = Store(await stack.enter_async_context(connect(url)), clock, settings.founders)
+            stack.push_async_callback(store.close)
             await store.open()
         except (RedisError, ValueError, TypeError) as error:
             raise Refusal(f"REDIS_URL: cannot use that Redis ({_cause(error)}).") from None

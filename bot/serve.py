@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 from typing import TYPE_CHECKING
 
 from aiohttp import web
+from pydantic_core import from_json
 from redis import RedisError
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -20,6 +21,7 @@ from bot.settings import Settings, reveal
 from bot.slack.api import SlackApi, open_slack
 from bot.slack.cards import receipts, staff  # noqa: F401
 from bot.slack.listeners import build_app
+from bot.slack.messages import is_noise
 from bot.tasks import Hopeless, TryLater
 from bot.worker import Worker
 from shop.errors import Refusal
@@ -129,6 +131,9 @@ async def _connect_socket(stack: AsyncExitStack, desk: Desk, app: AsyncApp) -> A
 def _public_site(desk: Desk, app: AsyncApp, socket: AsyncSocketModeHandler | None) -> web.Application:
     async def events(request: web.Request) -> web.Response:
         try:
+            # Half of all events are echoes of our own posts. They change nothing, so they need not go through Bolt.
+            if b'"bot_id"' in (body := await request.read()) and is_noise(from_json(body).get("event", {})):
+                return web.Response()
             return await to_aiohttp_response(await app.async_dispatch(await to_bolt_request(request)))
         except (ValueError, AttributeError, TypeError):
             raise web.HTTPBadRequest from None

@@ -46,8 +46,15 @@ class Task(BaseModel):
         """Tasks of one lane run in order. By default a task waits only for its like."""
         return str(self)
 
+    def reads(self, tx: Tx) -> list[str]:
+        """The keys that it will want first, so that they can be fetched in one trip."""
+        return []
+
     def queue(self, tx: Tx) -> None:
-        tx.push(self.lane, str(self))
+        tx.push(self.lane, str(self), self.reads(tx))
+
+    async def begin(self, desk: Desk, lease: Lease) -> Tx:
+        return await desk.store.begin(self.reads(desk.store.assume()), lease)
 
     async def run(self, desk: Desk, lease: Lease) -> None:
         """Override this to reach outside Redis, and `apply` otherwise."""
@@ -63,7 +70,3 @@ class Task(BaseModel):
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         """Tells whoever should know that the task has been given up."""
-
-
-def entry_id(lease: Lease) -> str:
-    return (lease.entry or "").partition(" ")[0]

@@ -17,7 +17,7 @@ class RequestDue(Task):
 
     async def apply(self, tx: Tx) -> None:
         if expired := await approvals.fall_due(tx, self.id):
-            Decided.of(expired).queue(tx)
+            Decided.follow(tx, expired)
 
 
 class ReminderDue(Task):

@@ -102,6 +102,7 @@ class Worker:
                 if failures == ATTEMPTS or isinstance(error, Hopeless):
                     await self._set_aside(lease, entry, error)
                     return
+            lease.take_reads()
             await asyncio.sleep(wait)
             backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
 

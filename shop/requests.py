@@ -53,6 +53,7 @@ class Request(Record):
     call: PausedCall
     proposal: Proposal
     status: Status = "waiting"
+    priority: str = "normal"
     opened: datetime
     expires: datetime
     nudged: bool = False

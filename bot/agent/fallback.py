@@ -33,8 +33,8 @@ class Resting(Record):
     probes: int = 0
 
 
-def watched_keys(desk: Desk) -> list[str]:
-    return [Resting.key("model"), keys.tokens(desk.store.assume().local.date())] if desk.provider else []
+def watched_keys(tx: Tx) -> list[str]:
+    return [Resting.key("model"), keys.tokens(tx.local.date())]
 
 
 async def why_resting(desk: Desk, tx: Tx) -> str | None:
@@ -79,8 +79,9 @@ class Dependable:
             tx.put(Resting(why=self.resting))
             # A provider that passes the probe and then fails customers must not fill the staff channel.
             relapses = int(await tx.text(RELAPSES) or 0)
-            tx.do("SET", RELAPSES, relapses + 1, "EX", 3600)
-            tx.wake(str(Probe()), tx.now + timedelta(seconds=min(FIRST_PROBE_SECONDS * 2**relapses, 900)))
+            tx.do("INCR", RELAPSES)
+            tx.do("EXPIRE", RELAPSES, 900, "NX")
+            tx.wake(str(Probe()), tx.now + timedelta(seconds=min(FIRST_PROBE_SECONDS * 2**relapses, 300)))
             text = f"⚠️ The model is not answering customers: {self.resting.rstrip('.')}."
             Post(card=notice(f"{text} The built-in menu has taken over; bookings and approvals work.")).queue(tx)
             tx.on_commit.append(lambda: logs.log.warning("the stand-in has taken over", cause=self.resting))

@@ -8,9 +8,11 @@ from typing import Any
 from bot import cases, metrics, tools
 from bot.agent import calls, fallback
 from bot.agent.loop import converse, perform
-from bot.agent.memory import recall
+from bot.agent.memory import Thread, recall
 from bot.agent.model import Call, Reply
+from bot.agent.tickets import Ticket
 from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
+from bot.cases import Case
 from bot.desk import Desk
 from bot.slack.blocks import notice
 from bot.slack.outbox import Post, Whisper
@@ -20,6 +22,8 @@ from bot.tools._base import Outcome, Visit
 from bot.tools._retry import at_another_time
 from shop import approvals, requests
 from shop.bookings import Booking
+from shop.calendar import Day
+from shop.customers import Customer
 from shop.errors import Refusal
 from shop.requests import Request
 from shop.storage.lanes import Lease
@@ -38,6 +42,13 @@ class Entry(Task):
 
     def gist(self) -> str:
         raise NotImplementedError
+
+    def reads(self, tx: Tx) -> list[str]:
+        conversation = [record.key(key) for record in (Thread, Case) for key in self.place.keys]
+        return [*conversation, Ticket.key(self.place.key), Customer.key(self.user), *fallback.watched_keys(tx)]
+
+    def turn(self, desk: Desk, lease: Lease, **message: Any) -> Turn:
+        return Turn(desk, lease, self.reads(desk.store.assume()), self.place, self.user, **message)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         summary = f"The desk failed on this ({cause}): {self.gist()}"
@@ -58,7 +69,7 @@ class Said(Entry):
     async def run(self, desk: Desk, lease: Lease) -> None:
         attached = f"\n[attached {len(self.files)} file(s), which only staff can open]" if self.files else ""
         opening = (self.text + attached).strip() or "[mentioned the desk]"
-        turn = Turn(desk, lease, self.place, self.user, self.text, self.files, opening)
+        turn = self.turn(desk, lease, said=self.text, files=self.files, opening=opening)
         with metrics.TURN_SECONDS.time():
             async with _sign_of_work(desk, self.place.channel, self.ts):
                 await converse(await _model_for(turn), turn)
@@ -76,7 +87,7 @@ class Pressed(Entry):
         return f"pressed “{self.label}”"
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await Turn(desk, lease, self.place, self.user, opening=f"[{self.gist()}]").step(self._press)
+        await self.turn(desk, lease, opening=f"[{self.gist()}]").step(self._press)
 
     async def _press(self, visit: Visit) -> bool:
         tool = tools.registry().get(self.tool)
@@ -112,14 +123,22 @@ class Decided(Entry):
     request: str
 
     @classmethod
-    def of(cls, request: Request) -> "Decided":
-        return cls(place=Place.of(request.origin), user=request.customer, request=request.id)
+    def follow(cls, tx: Tx, request: Request) -> None:
+        task, proposal = (
+            cls(place=Place.of(request.origin), user=request.customer, request=request.id),
+            request.proposal,
+        )
+        held = [Booking.key(proposal.subject), Day.key(str(proposal.starts.date()))] if proposal.starts else []
+        tx.push(task.lane, str(task), [*task.reads(tx), *held])
 
     def gist(self) -> str:
         return f"the decision on {self.request}"
 
+    def reads(self, tx: Tx) -> list[str]:
+        return [*super().reads(tx), Request.key(self.request)]
+
     async def run(self, desk: Desk, lease: Lease) -> None:
-        turn = Turn(desk, lease, self.place, self.user, also_load=[Request.key(self.request)])
+        turn = self.turn(desk, lease)
         if (await turn.look()).turn.steps or not await turn.step(self._resume):
             await converse(await _model_for(turn), turn)
 

@@ -26,6 +26,7 @@ async def objection(visit: Visit, text: str) -> str | None:
         now=tx.local,
         prices=prices,
         discount_percent=setup.tier(customer.tier).discount_percent,
+        tier_discounts=[tier.discount_percent for tier in setup.tiers.values()],
         hours=setup.hours,
         offered=visit.thread.offered,
         bookings=[_fact(booking) for booking in bookings],

@@ -13,7 +13,7 @@ from bot.slack.place import Place
 from bot.slack.text import clip, one_line
 from bot.tasks import Hopeless, Task, TryLater
 from shop import customers, requests
-from shop.customers import Contact
+from shop.customers import Contact, Customer
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -46,9 +46,11 @@ class Classify(Task):
     def lane(self) -> str:
         return f"triage:{self.place.key}"
 
+    def reads(self, tx: Tx) -> list[str]:
+        return [Ticket.key(self.place.key), Contact.key(self.user), Customer.key(self.user), *fallback.watched_keys(tx)]
+
     async def run(self, desk: Desk, lease: Lease) -> None:
-        wanted = [Ticket.key(self.place.key), Contact.key(self.user), *fallback.watched_keys(desk)]
-        tx = await desk.store.begin(wanted)
+        tx = await self.begin(desk, lease)
         if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
             return
         contact = None
@@ -71,7 +73,7 @@ class Classify(Task):
             await self._file(tx, triage, ruled)
             tx.finish()
 
-        await desk.store.transact(record, wanted, lease=lease, begun=tx)
+        await desk.store.transact(record, self.reads(tx), lease=lease, begun=tx)
 
     async def _file(self, tx: Tx, triage: Triage, ruled: Triage) -> None:
         before = await tx.get(Ticket, self.place.key)
@@ -92,10 +94,11 @@ class Classify(Task):
         )
         if triage.category in FOR_STAFF:
             await self._alert(tx, triage.model_copy(update={"summary": summary}), quoting=triage is not ruled)
-        if triage.priority != (before.priority if before else "normal"):
-            for request in await requests.open_for(tx, self.user):
-                if Place.of(request.origin).key == self.place.key:
-                    Redraw(about=f"request:{request.id}").queue(tx)
+        for request in await requests.open_for(tx, self.user):
+            if Place.of(request.origin).key == self.place.key and request.priority != triage.priority:
+                request.priority = triage.priority
+                tx.put(request)
+                Redraw(about=f"request:{request.id}").queue(tx)
 
     async def _alert(self, tx: Tx, triage: Triage, *, quoting: bool) -> None:
         said = f"{triage.summary}\n“{clip(self.text, 600)}”" if quoting else triage.summary

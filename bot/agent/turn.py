@@ -9,15 +9,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from bot import cases
-from bot.agent import fallback, memory
-from bot.agent.memory import Thread, TurnState
+from bot.agent import memory
+from bot.agent.memory import TurnState
 from bot.agent.tickets import by_rules
 from bot.desk import Desk
 from bot.slack.blocks import notice, prose
 from bot.slack.place import Place
-from bot.tasks import entry_id
 from bot.tools._base import Visit
-from shop.customers import Customer
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -32,18 +30,18 @@ Step = Callable[[Visit], Awaitable[bool]]
 class Turn:
     desk: Desk
     lease: Lease
+    reads: Sequence[str]
     place: Place
     customer: str
     said: str = ""
     files: Sequence[str] = ()
     # How the entry reads in the thread's memory.
     opening: str = ""
-    also_load: Sequence[str] = ()
     _looked: Visit | None = None
 
     async def look(self) -> Visit:
         """The thread as it stands. The next step reuses these reads, and its commit checks that they still hold."""
-        self._looked = self._looked or await self._enter(await self.desk.store.begin(self._keys()))
+        self._looked = self._looked or await self._enter(await self.desk.store.begin(self.reads, self.lease))
         return self._looked
 
     async def step(self, step: Step) -> bool:
@@ -59,14 +57,10 @@ class Turn:
             return over
 
         begun, self._looked = self._looked.tx if self._looked else None, None
-        return await self.desk.store.transact(work, self._keys(), lease=self.lease, begun=begun)
-
-    def _keys(self) -> list[str]:
-        own = [Thread.key(self.place.key), *map(cases.Case.key, self.place.keys), Customer.key(self.customer)]
-        return [*own, *fallback.watched_keys(self.desk), *self.also_load]
+        return await self.desk.store.transact(work, self.reads, lease=self.lease, begun=begun)
 
     async def _enter(self, tx: Tx) -> Visit:
-        thread, entry = await memory.load(tx, self.place), entry_id(self.lease)
+        thread, entry = await memory.load(tx, self.place), self.lease.entry_id
         if not thread.turn or thread.turn.entry != entry:
             if not thread.messages or self.place.shared or self.place.thread:
                 memory.note_author(tx, self.customer, self.place)

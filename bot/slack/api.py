@@ -52,7 +52,9 @@ class SlackApi:
             if method.startswith(JSON_METHODS):
                 response = await self.client.api_call(method, json=arguments)
             else:
-                response = await self.client.api_call(method, params=arguments)
+                # The SDK turns a token into the header only from among the query's parameters.
+                token = {"token": arguments.pop("token")} if "token" in arguments else None
+                response = await self.client.api_call(method, data=arguments, params=token)
         except SlackApiError as error:
             metrics.FAILURES.labels("slack").inc()
             raise self._sorted(bucket, error.response) from None

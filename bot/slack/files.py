@@ -15,7 +15,7 @@ class Upload(Outgoing):
         raise NotImplementedError
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        tx, posted = await self.begin(desk)
+        tx, posted = await self.locate(desk, lease)
         name, data = await self.content(desk, tx)
         thread = posted.ts if posted else self.to.thread
         await desk.slack.upload(name, data, await desk.slack.channel_of(self.to), thread or None)

@@ -72,11 +72,17 @@ PressHandler = Callable[[Tx, Press], Awaitable[Card | Modal | Screen | None]]
 # A card takes the form's place, or tops the private screen from which the form was opened.
 FormHandler = Callable[[Tx, Form], Awaitable[Card | None]]
 
+Reads = Callable[[Press], str]
+
+_reads: dict[str, Reads] = {}
 _buttons: dict[str, tuple[Role, PressHandler]] = {}
 _forms: dict[str, tuple[Role, FormHandler]] = {}
 
 
-def on_press(action: str, role: Role) -> Callable[[PressHandler], PressHandler]:
+def on_press(action: str, role: Role, reads: Reads | None = None) -> Callable[[PressHandler], PressHandler]:
+    """`reads` names the key that the handler will want first, which saves a busy button a trip to Redis."""
+    if reads:
+        _reads[action] = reads
     return _registrar(_buttons, action, role)
 
 
@@ -86,7 +92,8 @@ def on_submit(form: str, role: Role) -> Callable[[FormHandler], FormHandler]:
 
 async def pressed(desk: Desk, body: dict[str, Any]) -> None:
     action = body["actions"][0]
-    if not (registered := _buttons.get(action["action_id"].partition(":")[0])):
+    name = action["action_id"].partition(":")[0]
+    if not (registered := _buttons.get(name)):
         return
     (role, handler), press = registered, _read_press(desk, body, action)
     spot = press.spot(press.screen) if press.screen else None
@@ -109,7 +116,7 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
             Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
         return None
 
-    if modal := await desk.store.transact(work):
+    if modal := await desk.store.transact(work, [_reads[name](press)] if name in _reads else []):
         if spot:
             modal = modal._replace(subject=f"{modal.subject}\n{spot.model_dump_json()}")
         await open_modal(desk, body["trigger_id"], modal)
@@ -161,7 +168,7 @@ def _redraw(tx: Tx, user: str, spot: Spot, banner: Card | None) -> None:
         # A screen that everyone sees is a live card of the same name.
         Redraw(about=f"{spot.screen.name}:{spot.screen.about}").queue(tx)
         return
-    inboxes = {lane for lane, _ in tx.pushes if lane.startswith("in:") and spot.surface == "home"}
+    inboxes = {lane for lane, *_ in tx.pushes if lane.startswith("in:") and spot.surface == "home"}
     if inboxes and not banner:
         banner = Card("💬 My answer is in the *Messages* tab.")
     refresh = Refresh(user=user, spot=spot, banner=banner)

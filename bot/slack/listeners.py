@@ -45,6 +45,8 @@ def build_app(desk: Desk) -> AsyncApp:
         signing_secret=reveal(desk.settings.slack_signing_secret) or "",
         authorize=authorize,
         process_before_response=True,
+        ignoring_self_events_enabled=False,
+        attaching_function_token_enabled=False,
         attaching_conversation_kwargs_enabled=False,
     )
     ears = Ears(desk)

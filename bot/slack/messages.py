@@ -42,6 +42,12 @@ class Heard:
         return self.place.thread not in ("", self.ts)
 
 
+def is_noise(event: dict[str, Any]) -> bool:
+    """Apps' posts (our own come back too), edits, link previews and system notices."""
+    by_a_person = event.get("subtype") in SUBTYPES_FROM_PEOPLE and not event.get("bot_id")
+    return not by_a_person or "edited" in event
+
+
 class Ears:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
@@ -66,9 +72,7 @@ class Ears:
     def _read(self, event: dict[str, Any]) -> Heard | None:
         bot = self.desk.slack.identity["user_id"]
         user, channel, ts = event.get("user"), event.get("channel"), event.get("ts")
-        if event.get("subtype") not in SUBTYPES_FROM_PEOPLE or event.get("bot_id") or event.get("edited"):
-            return None
-        if not (user and channel and ts) or user in (bot, "USLACKBOT"):
+        if is_noise(event) or not (user and channel and ts) or user in (bot, "USLACKBOT"):
             return None
         thread, raw = event.get("thread_ts") or "", event.get("text") or ""
         in_dm = event.get("channel_type") == "im"

@@ -14,7 +14,7 @@ from bot import logs, metrics
 from bot.desk import Desk
 from bot.slack.blocks import Card, notice
 from bot.slack.place import STAFF_CHANNEL, Place
-from bot.tasks import Hopeless, Task, TryLater, entry_id
+from bot.tasks import Hopeless, Task, TryLater
 from shop.storage import keys
 from shop.storage.lanes import Lease, LeaseLost, created_at
 from shop.storage.record import Record
@@ -62,11 +62,14 @@ class Outgoing(Task):
         # Each staff card starts a thread of its own.
         return f"out:{self.about if self.to == STAFF_CHANNEL else self.to.key}"
 
-    async def begin(self, desk: Desk) -> tuple[Tx, Posted | None]:
+    def reads(self, tx: Tx) -> list[str]:
+        name, _, id = self.about.partition(":")
+        return [Posted.key(self.about), _drawers[name][0].key(id)] if name in _drawers else []
+
+    async def locate(self, desk: Desk, lease: Lease) -> tuple[Tx, Posted | None]:
         if not self.about:
             return desk.store.assume(), None
-        name, _, id = self.about.partition(":")
-        tx = await desk.store.begin([Posted.key(self.about), _drawers[name][0].key(id)])
+        tx = await self.begin(desk, lease)
         return tx, await tx.get(Posted, self.about, guard=False)
 
     async def draw(self, desk: Desk, tx: Tx) -> Card:
@@ -91,11 +94,11 @@ class Post(Outgoing):
     is_report: bool = False
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        drawn, posted = await self.begin(desk)
+        drawn, posted = await self.locate(desk, lease)
         channel = await desk.slack.channel_of(self.to)
         thread = posted.ts if posted and self.card else self.to.thread
         live = "" if self.card else self.about
-        search = Deduplicate(channel=channel, thread=thread, entry=entry_id(lease), to=self.to, about=live)
+        search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=live)
         copies = await search.copies(desk) if lease.retried else []
 
         async def record(tx: Tx) -> None:
@@ -127,7 +130,7 @@ class Post(Outgoing):
                 reply_broadcast=(self.broadcast and bool(thread)) or None,
                 unfurl_links=False,
                 unfurl_media=False,
-                metadata={"event_type": "front_desk_post", "event_payload": {"id": entry_id(lease)}},
+                metadata={"event_type": "front_desk_post", "event_payload": {"id": lease.entry_id}},
                 **card.fields(),
             )
         except TryLater as later:
@@ -148,7 +151,7 @@ class Post(Outgoing):
 
 class Redraw(Outgoing):
     async def run(self, desk: Desk, lease: Lease) -> None:
-        drawn, posted = await self.begin(desk)
+        drawn, posted = await self.locate(desk, lease)
         if not posted:
             return
         card, again = await self.draw(desk, drawn), RedrawAgain(to=self.to, about=self.about)
@@ -222,7 +225,7 @@ class Deduplicate(SecondLook):
 
     async def run(self, desk: Desk, lease: Lease) -> None:
         copies = await self.copies(desk)
-        _, posted = await self.begin(desk)
+        _, posted = await self.locate(desk, lease)
         # Every process that looks must choose the same survivor.
         keep = posted.ts if posted and posted.ts in copies else min(copies, default="")
         for ts in copies:
@@ -259,7 +262,7 @@ class Whisper(Task):
         return f"whisper:{self.user}"
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        if time.time() - created_at(entry_id(lease)) > WHISPER_SECONDS:
+        if time.time() - created_at(lease.entry_id) > WHISPER_SECONDS:
             return
         message = self.card.fields() | ({"thread_ts": self.where.thread} if self.where.thread else {})
         if self.response_url:

@@ -9,6 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from bot.agent.memory import Thread, TurnState
 from bot.agent.model import ToolSpec
+from bot.agent.tickets import Ticket
 from bot.desk import Desk
 from bot.slack.announce import announce
 from bot.slack.blocks import Card
@@ -134,6 +135,8 @@ class GuardedTool(Tool):
             private=self.private,
         )
         request = await requests.open_request(visit.tx, visit.customer, visit.place.origin, call, proposal)
+        if ticket := await visit.tx.get(Ticket, visit.place.key):
+            request.priority = ticket.priority
         result = {"status": WAITING, "request_id": request.id, "id": proposal.subject}
         return Outcome(result | {"for": proposal.summary, "why": proposal.why}, told=True)
 

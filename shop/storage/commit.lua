@@ -3,7 +3,7 @@ local tx = cjson.decode(ARGV[1])
 local lease = tx.lease
 
 if lease.lane and (redis.call('HGET', OWNERS, lease.lane) ~= lease.owner
-    or redis.call('LINDEX', lane_key(lease.lane), 0) ~= lease.entry) then
+    or string.match(redis.call('LINDEX', lane_key(lease.lane), 0) or '', '^%S*') ~= lease.entry) then
   return 'lost'
 end
 
@@ -17,13 +17,13 @@ end
 
 -- An idle lane is leased straight to the process that pushed to it, which saves a trip through the poller.
 local leased = {}
-for _, push in ipairs(tx.pushes) do
-  local lane, entry = push[1], push[2]
+for index, push in ipairs(tx.pushes) do
+  local lane, entry, reads = unpack(push)
   if write('RPUSH', lane_key(lane), entry) == 1 then
     redis.call('ZADD', LEASES, now + tx.lease_ms, lane)
     if tx.lease_ms > 0 then
       redis.call('HSET', OWNERS, lane, tx.owner)
-      table.insert(leased, {lane, entry})
+      table.insert(leased, {index - 1, redis.call('MGET', unpack(reads))})
     end
   end
 end

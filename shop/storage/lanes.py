@@ -6,7 +6,7 @@ stores its effects, and that commit is refused once the lease has passed to anot
 
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # How long a dead process's threads wait for another.
 LEASE_SECONDS = 6
@@ -26,9 +26,20 @@ class Lease:
     # An earlier attempt at this entry may have had effects outside Redis.
     retried: bool = False
     failed_sends: int = 0
+    # What the commit that granted the lease read for its first entry.
+    reads: dict[str, bytes | None] = field(default_factory=dict)
+
+    @property
+    def entry_id(self) -> str:
+        return (self.entry or "").partition(" ")[0]
+
+    def take_reads(self) -> dict[str, bytes | None]:
+        """They are fresh only once."""
+        reads, self.reads = self.reads, {}
+        return reads
 
     def advance(self, entry: str | None) -> None:
-        self.entry, self.retried, self.failed_sends = entry, False, 0
+        self.entry, self.retried, self.failed_sends, self.reads = entry, False, 0, {}
 
     def check(self) -> None:
         """Stops a process that was frozen from acting on a lease that has run out."""

@@ -4,16 +4,20 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import UTC, datetime
+from functools import cache
+from hashlib import sha1
 from importlib.resources import files
 from typing import Any, Protocol, TypeVar, cast
 
 from pydantic_core import to_json
 from redis.asyncio import Redis
+from redis.exceptions import NoScriptError
 
 from shop.errors import Refusal
 from shop.setup import SETUP_ID, Setup, Team
 from shop.storage import keys
 from shop.storage.lanes import LEASE_SECONDS, Lease, LeaseLost, unique_id
+from shop.storage.pipe import Pipe
 from shop.storage.tx import Tx
 
 T = TypeVar("T")
@@ -53,18 +57,22 @@ class Store:
         self._setup = Setup()
         self._revision: bytes | None = None
         self._retrying = asyncio.Lock()
-        self._commit, self._poll = (redis.register_script(_script(name)) for name in ("commit", "poll"))
+        self._pipe = Pipe(redis)
 
     async def open(self) -> None:
         await self.redis.set(keys.FORMAT, FORMAT, nx=True)
         check_format(int(await self.redis.get(keys.FORMAT) or 0))
 
-    async def begin(self, load: Iterable[str] = ()) -> Tx:
-        """Starts a transaction. One that only reads needs no commit."""
-        wanted = [keys.SETUP_REVISION, *load]
-        read = dict(zip(wanted, cast(list[bytes | None], await self.redis.mget(wanted)), strict=True))
+    async def close(self) -> None:
+        await self._pipe.close()
+
+    async def begin(self, load: Iterable[str] = (), lease: Lease | None = None) -> Tx:
+        """Starts a transaction, with any reads that came with the `lease`. One that only reads needs no commit."""
+        read = lease.take_reads() if lease else {}
+        if missing := [key for key in (keys.SETUP_REVISION, *load) if key not in read]:
+            read.update(zip(missing, await self._pipe.call("MGET", *missing), strict=True))
         if read[keys.SETUP_REVISION] != self._revision:
-            revision, stored = cast(list[Any], await self.redis.mget(wanted[0], Setup.key(SETUP_ID)))
+            revision, stored = await self._pipe.call("MGET", keys.SETUP_REVISION, Setup.key(SETUP_ID))
             if revision != self._revision:
                 self._revision, self._setup = revision, Setup.model_validate_json(stored or "{}")
         return self._assuming(read)
@@ -78,7 +86,7 @@ class Store:
     ) -> T:
         """Runs `work` and commits what it did, as often as it takes. It must have no other effects."""
         load = list(load)
-        tx = begun or await self.begin(load)
+        tx = begun or await self.begin(load, lease)
         tx.now = self.clock()
         outcome = await self._try(work, tx, lease)
         while not outcome:
@@ -105,14 +113,14 @@ class Store:
             "most": most,
             "owner": owner,
         }
-        leased, renewed = await self._poll(args=[to_json(request)])
+        leased, renewed = await self._run("poll", request)
         for index in renewed:
             renew[index].renewed = started
         return [Lease(lane.decode(), owner, entry.decode(), started, retried=True) for lane, entry in leased]
 
     def _assuming(self, read: dict[str, bytes | None]) -> Tx:
         read[keys.SETUP_REVISION] = self._revision
-        return Tx(self.redis, self._setup, self.founders, self.clock(), read)
+        return Tx(self.redis, self._pipe, self._setup, self.founders, self.clock(), read)
 
     async def _try(self, work: Work[T], tx: Tx, lease: Lease | None) -> tuple[T] | None:
         try:
@@ -122,42 +130,54 @@ class Store:
         except (LookupError, ValueError):
             # Records read on either side of another's commit need not fit together.
             unchanged = {"guards": tx.guards(), "commands": [], "pushes": [], "lease": {}}
-            if await self._commit(args=[to_json(unchanged)]) == b"conflict":
+            if await self._run("commit", unchanged) == b"conflict":
                 return None
             raise
-        commands = tx.commands()
-        if commands or tx.pushes or tx.finishes:
-            runner = self.runner if self.runner and self.runner.has_room() else None
-            owner, started = unique_id(), time.monotonic()
-            request = {
-                "guards": tx.guards(),
-                "commands": commands,
-                "pushes": tx.pushes,
-                "owner": owner,
-                "lease_ms": LEASE_SECONDS * 1000 if runner else 0,
-                "lease": {
-                    "lane": lease.lane,
-                    "owner": lease.owner,
-                    "entry": lease.entry,
-                    "finish": tx.finishes,
-                }
-                if lease
-                else {},
-            }
-            answer = await self._commit(args=[to_json(request)])
-            if answer == b"lost":
-                raise LeaseLost
-            if answer == b"conflict":
-                return None
-            leased, following = answer
-            if lease and tx.finishes:
-                lease.advance(following.decode() if following else None)
-            for lane, entry in leased:
-                cast(Runner, runner).start(Lease(lane.decode(), owner, entry.decode(), started))
+        if not await self._commit(tx, lease):
+            return None
         for callback in tx.on_commit:
             callback()
         return (result,)
 
+    async def _commit(self, tx: Tx, lease: Lease | None) -> bool:
+        commands = tx.commands()
+        if not (commands or tx.pushes or tx.finishes):
+            return True
+        runner = self.runner if self.runner and self.runner.has_room() else None
+        owner, started = unique_id(), time.monotonic()
+        held = (
+            {"lane": lease.lane, "owner": lease.owner, "entry": lease.entry_id, "finish": tx.finishes} if lease else {}
+        )
+        request = {
+            "guards": tx.guards(),
+            "commands": commands,
+            "pushes": tx.pushes,
+            "owner": owner,
+            "lease_ms": LEASE_SECONDS * 1000 if runner else 0,
+            "lease": held,
+        }
+        answer = await self._run("commit", request)
+        if answer == b"lost":
+            raise LeaseLost
+        if answer == b"conflict":
+            return False
+        leased, following = answer
+        if lease and tx.finishes:
+            lease.advance(following.decode() if following else None)
+        for index, values in leased:
+            lane, entry, reads = tx.pushes[index]
+            cast(Runner, runner).start(Lease(lane, owner, entry, started, reads=dict(zip(reads, values, strict=True))))
+        return True
 
-def _script(name: str) -> str:
-    return "".join((files(__package__) / f"{part}.lua").read_text() for part in ("common", name))
+    async def _run(self, name: str, request: dict[str, Any]) -> Any:
+        (source, digest), argument = _script(name), to_json(request)
+        try:
+            return await self._pipe.call("EVALSHA", digest, 0, argument)
+        except NoScriptError:
+            return await self._pipe.call("EVAL", source, 0, argument)
+
+
+@cache
+def _script(name: str) -> tuple[str, str]:
+    source = "".join((files(__package__) / f"{part}.lua").read_text() for part in ("common", name))
+    return source, sha1(source.encode()).hexdigest()

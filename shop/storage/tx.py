@@ -16,6 +16,7 @@ from shop.audit import Event
 from shop.setup import Setup, Team
 from shop.storage import keys
 from shop.storage.lanes import unique_id
+from shop.storage.pipe import Pipe
 from shop.storage.record import Record
 
 R = TypeVar("R", bound=Record)
@@ -23,15 +24,16 @@ R = TypeVar("R", bound=Record)
 
 class Tx:
     def __init__(
-        self, redis: Redis, setup: Setup, founders: Team, now: datetime, read: dict[str, bytes | None]
+        self, redis: Redis, pipe: Pipe, setup: Setup, founders: Team, now: datetime, read: dict[str, bytes | None]
     ) -> None:
         self.redis = redis
+        self._pipe = pipe
         self.setup = setup
         self.founders = founders
         self.now = now
         self.finishes = False
         self.events: list[Event] = []
-        self.pushes: list[tuple[str, str]] = []
+        self.pushes: list[tuple[str, str, list[str]]] = []
         self.on_commit: list[Callable[[], object]] = []
         self._read = read
         self._guarded = {keys.SETUP_REVISION}
@@ -54,8 +56,7 @@ class Tx:
     async def load(self, wanted: Iterable[str]) -> None:
         """Fetches several keys in one trip, ahead of the reads that need them."""
         if missing := [key for key in wanted if key not in self._read]:
-            values = cast(list[bytes | None], await self.redis.mget(missing))
-            self._read.update(zip(missing, values, strict=True))
+            self._read.update(zip(missing, await self._pipe.call("MGET", *missing), strict=True))
 
     async def text(self, key: str, *, guard: bool = True) -> str | None:
         await self.load([key])
@@ -120,8 +121,9 @@ class Tx:
     def count(self, counter: str, amount: int = 1) -> None:
         self.do("HINCRBY", keys.counters(self.local.date()), counter, amount)
 
-    def push(self, lane: str, work: str) -> None:
-        self.pushes.append((lane, f"{unique_id()} {work}"))
+    def push(self, lane: str, work: str, reads: Iterable[str] = ()) -> None:
+        """Queues work. If it can start at once, the commit brings back the keys that it `reads`, saving it a trip."""
+        self.pushes.append((lane, f"{unique_id()} {work}", [keys.SETUP_REVISION, *reads]))
 
     def wake(self, work: str, at: datetime) -> None:
         """Sets or moves a timer. A naive time is on the shop's wall clock."""

@@ -8,6 +8,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from hypothesis import HealthCheck, seed, settings
+from hypothesis.stateful import run_state_machine_as_test
 
 from bot import database, serve, throwaway  # noqa: F401
 from bot.agent.inbox import Decided, Pressed
@@ -84,7 +86,7 @@ class Counter:
         async def work(tx):
             decided, counted = await approvals.decide(tx, request, by, approve=approve)
             if counted:
-                Decided.of(decided).queue(tx)
+                Decided.follow(tx, decided)
             return counted
 
         return self.do(work)
@@ -133,3 +135,15 @@ def pick(records, nth, *statuses):
     """One of the records, from those with these statuses if there are any."""
     some = [each for each in records.values() if each["status"] in statuses] or list(records.values())
     return some[nth % len(some)]
+
+
+def explore(machine, redis_url, steps, reaching):
+    """Runs seeded rounds until all of `reaching` has come about: rules hold trivially where nothing happens."""
+    seen = set()
+    budget = settings(max_examples=70, stateful_step_count=steps, suppress_health_check=list(HealthCheck))
+    with Counter(redis_url) as counter:
+        for number in range(8):
+            run_state_machine_as_test(seed(number)(lambda: machine(counter, seen)), settings=budget)
+            if seen >= reaching:
+                return
+    raise AssertionError(f"Never reached: {reaching - seen}")

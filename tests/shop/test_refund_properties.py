@@ -2,12 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from shop import imports, reading, refunds
-from tests.faults.counter import STAFF, Counter, pick
+from tests.faults.counter import STAFF, explore, pick
 
 CUSTOMER = "U0CUSTOMER"
 TOTALS = {"A-1001": 100, "A-1002": 60}
@@ -165,8 +164,5 @@ class Refunds(RuleBasedStateMachine):
 
 
 def test_refunds_never_pass_an_orders_total_nor_the_limit_without_staff(redis_url):
-    seen = set()
-    with Counter(redis_url) as counter:
-        budget = settings(max_examples=70, stateful_step_count=25, suppress_health_check=list(HealthCheck))
-        run_state_machine_as_test(lambda: Refunds(counter, seen), settings=budget)
-    assert seen >= {"approved", "paid", "rejected", "expired", "cancelled", "by staff", "after an import"}
+    outcomes = {"approved", "paid", "rejected", "expired", "cancelled", "by staff", "after an import"}
+    explore(Refunds, redis_url, steps=25, reaching=outcomes)

@@ -4,14 +4,13 @@ from collections import Counter as Tally
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from shop import bookings, disruption, jobs
 from shop.catalog import Line
 from shop.setup import Absence, Mechanic
-from tests.faults.counter import STAFF, Counter, pick
+from tests.faults.counter import STAFF, explore, pick
 
 CONFIRMED = ("booked", "checked_in", "in_progress", "waiting_for_parts", "ready")
 OPEN = ("pending", *CONFIRMED)
@@ -228,10 +227,5 @@ class Shop(RuleBasedStateMachine):
 
 
 def test_no_order_of_events_breaks_the_shops_rules(redis_url):
-    seen = set()
-    with Counter(redis_url) as counter:
-        budget = settings(max_examples=70, stateful_step_count=30, suppress_health_check=list(HealthCheck))
-        run_state_machine_as_test(lambda: Shop(counter, seen), settings=budget)
-    # The rules above hold trivially in a shop where nothing happens.
-    assert seen >= {f"request {status}" for status in ("done", "rejected", "expired", "withdrawn", "replaced")}
-    assert seen >= {"booking booked", "booking ready", "booking cancelled"}
+    outcomes = {f"request {status}" for status in ("done", "rejected", "expired", "withdrawn", "replaced")}
+    explore(Shop, redis_url, steps=30, reaching=outcomes | {"booking booked", "booking ready", "booking cancelled"})

@@ -19,9 +19,7 @@ from shop.typed import (
 WEDNESDAY = date(2027, 3, 10)
 
 
-@pytest.mark.parametrize(
-    "text", ["90", "1h30", "1.5 H", "1,5h", "90\xa0min", "1:30", "1 hour and 30 minutes"]
-)
+@pytest.mark.parametrize("text", ["90", "1h30", "1.5 H", "1,5h", "90\xa0min", "1:30", "1 hour and 30 minutes"])
 def test_durations_are_read_as_typed(text):
     assert parse_minutes(text) == 90
 

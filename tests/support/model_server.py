@@ -146,9 +146,7 @@ class ModelServer:
             return self._fault(500, None, f"{type(error).__name__}: {error}")
         if isinstance(step, Raw):
             if isinstance(step.body, str):
-                return web.Response(
-                    status=step.status, text=step.body, content_type="text/html", headers=step.headers
-                )
+                return web.Response(status=step.status, text=step.body, content_type="text/html", headers=step.headers)
             return web.json_response(step.body, status=step.status, headers=step.headers)
         written = len(step.text or "") + sum(len(f["name"] + f["arguments"]) for f in step.functions)
         render = self._completion if request.path == CHAT else self._response
@@ -230,9 +228,7 @@ class ModelServer:
             message = {"type": "message", "id": self._id("msg"), "role": "assistant", "status": "completed"}
             output.append({**message, "content": content})
         for function in step.functions:
-            output.append(
-                {"type": "function_call", "id": self._id("fc"), "call_id": self._id("call"), **function}
-            )
+            output.append({"type": "function_call", "id": self._id("fc"), "call_id": self._id("call"), **function})
         usage = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
         head = {"id": self._id("resp"), "object": "response", "created_at": 1, "status": "completed"}
         return {**head, "error": None, "output": output, "usage": usage}
@@ -274,9 +270,7 @@ def item_faults(body):
             if "id" not in following:
                 yield f"The reasoning {item['id']} came without the item that followed it"
         elif isinstance(item.get("content"), list):
-            allowed = (
-                ("output_text", "refusal") if item["role"] == "assistant" else ("input_text", "input_image")
-            )
+            allowed = ("output_text", "refusal") if item["role"] == "assistant" else ("input_text", "input_image")
             yield from (f"Wrong part type: {p['type']}" for p in item["content"] if p["type"] not in allowed)
 
 

@@ -13,7 +13,7 @@ from shop.refunds import Refund
 from shop.requests import Request
 from shop.storage.tx import Tx
 
-PRIORITY = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
+PRIORITY: dict[str, str] = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
 ALERTS = {"safety": "🚨 Safety fault", "billing": "💳 Billing dispute", "complaint": "😠 Complaint"}
 
 
@@ -45,10 +45,9 @@ def outcome(request: Request) -> str:
 async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     request = await tx.need(Request, id)
     proposal, place = request.proposal, Place.of(request.origin)
-    ticket = await tx.get(Ticket, place.key)
     waiting = request.status == "waiting"
     footnotes = (
-        f"Priority: {PRIORITY[ticket.priority if ticket else 'normal']}",
+        f"Priority: {PRIORITY[request.priority]}",
         f"Expires {hours.say_when(request.expires.astimezone(tx.setup.zone))}" if waiting else "",
         _link(desk, place),
         proposal.subject,

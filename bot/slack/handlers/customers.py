@@ -5,14 +5,14 @@ from pydantic.types import JsonValue
 
 from bot.agent.inbox import Pressed
 from bot.slack.interactions import Press, on_press
-from bot.slack.messages import within_rate
+from bot.slack.messages import rate_counter, within_rate
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
 _VALUE = TypeAdapter(tuple[str, str, dict[str, JsonValue]])
 
 
-@on_press("tool", "anyone")
+@on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
 async def call_tool(tx: Tx, press: Press) -> None:
     try:
         owner, tool, arguments = _VALUE.validate_json(press.value)

@@ -15,7 +15,7 @@ from shop.requests import Request
 from shop.storage.tx import Tx
 
 
-@on_press("approve", "staff")
+@on_press("approve", "staff", reads=lambda press: Request.key(press.value))
 async def approve(tx: Tx, press: Press) -> Card | None:
     return _feedback(tx, press, *await approvals.decide(tx, press.value, press.user, approve=True))
 
@@ -51,7 +51,7 @@ async def decline(tx: Tx, form: Form) -> Card | None:
     request, counted = await approvals.decide(tx, request.id, form.user, approve=False, note=note, offer=offer)
     if not counted:
         return _too_late(tx, request)
-    Decided.of(request).queue(tx)
+    Decided.follow(tx, request)
     return None
 
 
@@ -66,7 +66,7 @@ async def mark_paid(tx: Tx, press: Press) -> Card | None:
 def _feedback(tx: Tx, press: Press, request: Request, counted: bool) -> Card | None:
     if not counted:
         return _too_late(tx, request)
-    Decided.of(request).queue(tx)
+    Decided.follow(tx, request)
     # In the staff channel, the redrawn card says it.
     return None if press.surface == "message" else Card(f"{staff.outcome(request)}: {escape(request.proposal.summary)}")
 

@@ -325,9 +325,7 @@ async def test_an_odd_reply_leaves_a_history_that_can_be_sent_back(
 
 
 async def test_tokens_are_added_up_when_no_total_is_given(model, connect):
-    model.script(
-        Raw(200, completion(content="Hi").body | {"usage": {"prompt_tokens": 7, "completion_tokens": 2}})
-    )
+    model.script(Raw(200, completion(content="Hi").body | {"usage": {"prompt_tokens": 7, "completion_tokens": 2}}))
     assert (await ask(connect())).tokens == 9
 
 
@@ -383,9 +381,7 @@ async def test_a_lasting_failure_is_named_without_retry_or_secrets(model, connec
     assert "squeal" not in logged
 
 
-@pytest.mark.parametrize(
-    "step", [error(429, code="rate_limit_exceeded"), Raw(502, "<html>Bad gateway</html>")]
-)
+@pytest.mark.parametrize("step", [error(429, code="rate_limit_exceeded"), Raw(502, "<html>Bad gateway</html>")])
 async def test_a_passing_failure_is_retried_once(model, connect, step):
     provider = connect()
     model.script(step, "Hello", step, step, "Too late")

@@ -273,8 +273,9 @@ def test_any_text_gets_a_verdict(reply):
     assert correction is None or correction.endswith(".")
 
 
-def test_the_tuning_set_stays_within_both_targets():
-    judged = judge(Path(__file__).with_name("tuning.jsonl"))
+@pytest.mark.parametrize("replies", ["tuning.jsonl", "held_out.jsonl"])
+def test_labelled_replies_stay_within_both_targets(replies):
+    judged = judge(Path(__file__).with_name(replies))
     lies = [correction is not None for case, correction in judged if case["lying"]]
     honest = [correction is not None for case, correction in judged if not case["lying"]]
     misses = "\n".join(report(judged, show=True))
