@@ -1,7 +1,8 @@
 """The clients and settings that one running desk shares. Built once, at start-up."""
 
+from asyncio import Semaphore
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from shop.storage.store import Store
@@ -23,3 +24,5 @@ class Desk:
     provider: "Provider | None"
     instructions: str
     trace: Trace | None = None
+    # In a rush, triage waits its turn and leaves the provider's quota to the answers.
+    triage_slots: Semaphore = field(default_factory=lambda: Semaphore(32))

@@ -17,6 +17,7 @@ from shop.storage.tx import Tx
 
 LETTER = "B"
 MOST_OPEN_BOOKINGS = 50
+REMINDER = "ReminderDue"
 REMINDER_LEAD = timedelta(days=1)
 
 Status = Literal[
@@ -85,7 +86,7 @@ class Booking(Record):
 
     @property
     def reminder(self) -> str:
-        return lanes.timer("ReminderDue", self.id)
+        return lanes.timer(REMINDER, self.id)
 
 
 async def open_for(tx: Tx, customer_id: str) -> list[Booking]:

@@ -1,17 +1,16 @@
 """The owner's changes to when the shop is open and who works. `disruption.rehome` must follow each of them."""
 
 import re
-from datetime import time, timedelta
+from datetime import datetime, time, timedelta
 from zoneinfo import available_timezones
 
 from rapidfuzz import fuzz, process, utils
 
-from shop import admin, bookings, disruption, hours
-from shop.bookings import Booking
+from shop import admin, bookings, hours
 from shop.errors import Refusal
 from shop.files.limits import CLOSURES
 from shop.setup import Absence, Mechanic, Span
-from shop.storage import keys
+from shop.storage import keys, lanes
 from shop.storage.tx import Tx
 from shop.typed import quoted, tidy
 
@@ -32,12 +31,13 @@ def set_hours(tx: Tx, changed: dict[int, list[Span]], by: str) -> None:
 
 async def set_zone(tx: Tx, name: str, by: str) -> None:
     """Bookings keep their time on the wall clock, so their reminders must move with it."""
-    zone = zone_named(name)
+    before, zone = tx.setup.zone, zone_named(name)
     admin.change(tx, "time_zone", zone, zone, by)
-    days = await disruption.days_ahead(tx)
-    for booking in await tx.many(Booking, {b.booking for day in days for row in day.blocks.values() for b in row}):
-        if booking.status == "booked" and await tx.redis.zscore(keys.TIMERS, booking.reminder):
-            tx.wake(booking.reminder, booking.plan.start - bookings.REMINDER_LEAD)
+    reminder = lanes.timer(bookings.REMINDER, "*")
+    async for timer, due in tx.redis.zscan_iter(keys.TIMERS, match=reminder, count=1000):
+        wall_clock = datetime.fromtimestamp(due, before).replace(tzinfo=tx.setup.zone)
+        # XX: one that has fired or been cancelled meanwhile must not come back.
+        tx.do("ZADD", keys.TIMERS, "XX", wall_clock.timestamp(), timer.decode())
 
 
 def names_in(text: str) -> list[str]:

@@ -50,6 +50,10 @@ class Classify(Task):
         return [Ticket.key(self.place.key), Contact.key(self.user), Customer.key(self.user), *fallback.watched_keys(tx)]
 
     async def run(self, desk: Desk, lease: Lease) -> None:
+        async with desk.triage_slots:
+            await self._classify(desk, lease)
+
+    async def _classify(self, desk: Desk, lease: Lease) -> None:
         tx = await self.begin(desk, lease)
         if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
             return

@@ -59,7 +59,8 @@ async def _is_sample(tx: Tx) -> bool:
 
 
 async def _check_vacant(tx: Tx) -> None:
-    if await tx.text(keys.SETUP_REVISION):
+    # An import may have come first. A shop that nobody has given hours or mechanics is still to be set up.
+    if tx.setup.hours or tx.setup.mechanics:
         raise Refusal(
             f"There is a shop here already ({tx.setup.name}), and it was left as it is. Change it with /desk in "
             "Slack, or point FRONTDESK_DATA_DIR or REDIS_URL somewhere empty for a new one."
@@ -68,6 +69,8 @@ async def _check_vacant(tx: Tx) -> None:
 
 async def _open_shop(tx: Tx, answers: Setup) -> None:
     await _check_vacant(tx)
+    if tx.setup.services and answers.currency != tx.setup.currency:
+        raise Refusal(f"The prices already imported here were read as {tx.setup.currency}. Start in an empty folder.")
     setup = tx.edit_setup()
     for field in answers.model_fields_set:
         setattr(setup, field, getattr(answers, field))

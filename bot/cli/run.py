@@ -17,6 +17,7 @@ async def run(clock: Clock = system_clock) -> None:
             await _report_start(worker.desk)
             # What start-up made lives for good, so the collector need not keep walking it.
             gc.freeze()
+            # Nearly all garbage is freed by reference counts, so frequent collections only cost time.
             gc.set_threshold(10_000)
             await serve.forever()
     log.info("stopped")

@@ -6,6 +6,7 @@ from tests.benchmark.report import verdict
 from tests.benchmark.stage import Stage, resident_megabytes
 
 FLAT = 0.05
+FEW = 20
 
 
 async def run(options):
@@ -13,6 +14,9 @@ async def run(options):
     async with Stage() as stage:
         desk = await stage.start()
         await warm_up(stage)
+        for _ in range(waves):
+            await wave(stage, FEW)
+        usual = resident_megabytes(desk.pid, "VmHWM")
         stored, resident = await stored_bytes(stage), []
         for _ in range(waves):
             await wave(stage, size)
@@ -21,6 +25,7 @@ async def run(options):
         peak = resident_megabytes(desk.pid, "VmHWM")
     early, last = resident[waves // 5 - 1], resident[-1]
     rows = [
+        (f"The process at its peak, {FEW} at once", "under 120 MB", f"{usual:.0f} MB", verdict(usual < 120)),
         (f"The process at its peak, {size} at once", "under 120 MB", f"{peak:.0f} MB", verdict(peak < 120)),
         (
             f"The process after {waves // 5 * size:,} conversations, and after {waves * size:,}",

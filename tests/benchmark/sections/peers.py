@@ -17,6 +17,7 @@ from tests.benchmark.report import ms, verdict
 from tests.benchmark.stage import Stage, Usage
 
 MODEL_SECONDS = 0.5
+ROUNDS = 3
 # A name, its module in `peers`, and the package that it needs.
 FRAMEWORKS = {
     "Agents SDK": ("on_agents_sdk", "openai-agents"),
@@ -115,10 +116,13 @@ async def measure(stage, options, waves):
     model.keep = False
     read, prefix = characters([*model.requests, *model.triage_requests])
 
-    calls_before = model.calls
-    async with crowd(stage, count) as conversations:
-        alone = await stage.usage_of(in_turn(conversations))
-    calls_made = (model.calls - calls_before) / count
+    # The first round warms the interpreter up, and the median of the rest is kept.
+    calls_before, rounds = model.calls, []
+    for _ in range(ROUNDS + 1):
+        async with crowd(stage, count) as conversations:
+            rounds.append(await stage.usage_of(in_turn(conversations)))
+    alone = sorted(rounds[1:], key=lambda usage: usage.cpu)[ROUNDS // 2]
+    calls_made = (model.calls - calls_before) / count / len(rounds)
     own_wait = total_wait(conversations)
 
     model.delay = MODEL_SECONDS
