@@ -1,6 +1,7 @@
 """A case: a conversation that staff should look at, and may take over from the desk."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Literal
 
 from bot.agent import memory
@@ -20,6 +21,7 @@ from shop.storage.tx import Tx
 
 # A reply that starts with this stays among staff.
 ASIDE = "//"
+MOST_CARDS_AN_HOUR = 10
 RAISE_AGAIN_AFTER_HOURS = (0.5, 2, 8)
 # A takeover that staff forget must not leave the customer talking to nobody for good.
 IDLE_HOURS = 16
@@ -35,6 +37,7 @@ class Case(Record):
     place: Place
     customer: str
     summary: str
+    opened: datetime
     # Why triage raised it. The ticket moves on with the conversation; this does not.
     alert: Triage | None = None
     status: Literal["flagged", "waiting", "taken", "closed"] = "flagged"
@@ -82,12 +85,20 @@ async def current(tx: Tx, place: Place) -> Case | None:
     return next((case for case in await tx.many(Case, place.keys) if case.status != "closed"), None)
 
 
+async def has_room(tx: Tx, place: Place, customer: str) -> bool:
+    """One customer's cards must not crowd everyone else's out of the staff channel."""
+    return bool(await current(tx, place)) or int(await tx.text(_opened_by(customer)) or 0) < MOST_CARDS_AN_HOUR
+
+
 async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequence[str] = ()) -> Case:
     """Puts the conversation before staff, on its existing card if it has one."""
     if case := await current(tx, place):
         Redraw(about=case.card).queue(tx)
     else:
-        case = Case(id=place.key, number=new_id("C"), place=place, customer=customer, summary=clip(summary, 1000))
+        summary = clip(summary, 1000)
+        case = Case(id=place.key, number=new_id("C"), place=place, customer=customer, summary=summary, opened=tx.now)
+        tx.do("INCR", _opened_by(customer))
+        tx.do("EXPIRE", _opened_by(customer), 3600, "NX")
         Post(about=case.card).queue(tx)
         tx.do("SADD", keys.OPEN_CASES, case.id)
     _share_files(tx, case, files)
@@ -97,12 +108,12 @@ async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequenc
 
 async def ask_for_person(tx: Tx, place: Place, customer: str, summary: str, thread: Thread | None) -> str:
     """Returns what to tell the customer."""
-    was_flagged = await current(tx, place) is not None
     case = await flag(tx, place, customer, summary)
     if case.status == "flagged":
         case.status = "waiting"
         _brief_staff(tx, case, thread)
-        if was_flagged:
+        # A redrawn card notifies nobody, and an older one may have scrolled out of sight.
+        if tx.now - case.opened > timedelta(minutes=1):
             tell_staff(tx, case, Card(f"🙋 {mention(customer)} is now waiting for a person."), broadcast=True)
         tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
         tx.count("handoffs")
@@ -187,6 +198,10 @@ class CaseDue(Task):
             tx.put(case)
             for wait in RAISE_AGAIN_AFTER_HOURS[case.times_raised :][:1]:
                 tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, wait))
+
+
+def _opened_by(customer: str) -> str:
+    return keys.mark("cases", customer)
 
 
 def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:

@@ -1,8 +1,7 @@
 """The clients and settings that one running desk shares. Built once, at start-up."""
 
-from asyncio import Semaphore
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from shop.storage.store import Store
@@ -24,5 +23,3 @@ class Desk:
     provider: "Provider | None"
     instructions: str
     trace: Trace | None = None
-    # In a rush, triage waits its turn and leaves the provider's quota to the answers.
-    triage_slots: Semaphore = field(default_factory=lambda: Semaphore(32))

@@ -25,9 +25,14 @@ def configure(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()], force=True)
 
 
+def new_reference() -> str:
+    """Shown to the customer and logged, so that one leads to the other."""
+    return secrets.token_hex(4)
+
+
 def failure(event: str, error: BaseException, **fields: object) -> str:
     """Logs where an error arose, but not its message, which may quote a customer. Returns a reference."""
-    reference = secrets.token_hex(4)
+    reference = new_reference()
     frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
     log.error(event, reference=reference, error=type(error).__name__, at=frames[-8:], **fields)
     return reference

@@ -108,7 +108,7 @@ class Worker:
 
     async def _set_aside(self, lease: Lease, entry: str, error: Exception) -> None:
         code = str(error) if isinstance(error, Hopeless) else None
-        reference = logs.failure("task set aside", error, task=entry.split(" ")[1], code=code)
+        reference = logs.failure("task set aside", error, task=entry.split(" ")[1], lane=lease.lane[:80], code=code)
         metrics.FAILURES.labels("set_aside").inc()
 
         async def work(tx: Tx) -> None:

@@ -3,10 +3,11 @@
 The switch is a record, so every process knows at once, and a timer rather than a customer tests for recovery.
 """
 
+from dataclasses import dataclass
 from datetime import timedelta
 
 from bot import logs, metrics
-from bot.agent.model import Outage, Prompt, PromptRefused, PromptTooLong, Reply
+from bot.agent.model import Model, Outage, Prompt, PromptRefused, PromptTooLong, Reply
 from bot.agent.stand_in import StandIn
 from bot.desk import Desk
 from bot.slack.blocks import notice
@@ -19,7 +20,9 @@ from shop.storage.record import Record
 from shop.storage.tx import Tx
 
 BUDGET_SPENT = "today’s token budget is spent"
-RELAPSES = keys.mark("relapses")
+# So that one customer cannot spend the whole shop's budget.
+TOKENS_PER_CUSTOMER = 5_000_000
+RECENTLY_BACK = keys.mark("model-back")
 FIRST_PROBE_SECONDS, LAST_PROBE_SECONDS = 2, 30
 
 
@@ -31,60 +34,79 @@ class Resting(Record):
     id: str = "model"
     why: str
     probes: int = 0
+    announced: bool = False
 
 
-def watched_keys(tx: Tx) -> list[str]:
-    return [Resting.key("model"), keys.tokens(tx.local.date())]
+def watched_keys(tx: Tx, customer: str) -> list[str]:
+    return [Resting.key("model"), keys.tokens(tx.local.date()), _tokens_of(tx, customer)]
 
 
-async def why_resting(desk: Desk, tx: Tx) -> str | None:
-    if not desk.provider:
-        return None
-    if resting := await tx.get(Resting, "model", guard=False):
-        return resting.why
-    return BUDGET_SPENT if await _budget_spent(desk, tx) else None
+async def may_ask(desk: Desk, tx: Tx, customer: str) -> bool:
+    """Whether the provider should be asked on this customer's behalf."""
+    if not desk.provider or await tx.get(Resting, "model", guard=False) or await _budget_spent(desk, tx):
+        return False
+    return int(await tx.text(_tokens_of(tx, customer), guard=False) or 0) < TOKENS_PER_CUSTOMER
 
 
-def count_tokens(tx: Tx, tokens: int) -> None:
+async def model_for(desk: Desk, tx: Tx, customer: str) -> Model:
+    if desk.provider and await may_ask(desk, tx, customer):
+        return Dependable(desk, desk.provider)
+    if desk.provider and await _budget_spent(desk, tx):
+        await _rest(desk, BUDGET_SPENT)
+    return StandIn()
+
+
+def count_tokens(tx: Tx, tokens: int, customer: str = "") -> None:
     if tokens:
         tx.do("INCRBY", keys.tokens(tx.local.date()), tokens)
         tx.on_commit.append(lambda: metrics.TOKENS.inc(tokens))
+    if tokens and customer:
+        tx.do("INCRBY", _tokens_of(tx, customer), tokens)
+        tx.do("EXPIRE", _tokens_of(tx, customer), 24 * 3600)
 
 
+@dataclass
 class Dependable:
-    """The model for one turn. It always answers."""
+    """The provider, with the stand-in behind it. It always answers."""
 
-    def __init__(self, desk: Desk, resting: str | None) -> None:
-        self.desk = desk
-        self.resting = resting
+    desk: Desk
+    provider: Model
 
     async def respond(self, prompt: Prompt) -> Reply:
-        if self.desk.provider and not self.resting:
+        try:
             try:
-                try:
-                    return await self.desk.provider.respond(prompt)
-                except PromptTooLong:
-                    return await self.desk.provider.respond(_shortened(prompt))
-            except PromptRefused as refusal:
-                logs.log.warning("the model refused a conversation", cause=str(refusal))
-            except Outage as outage:
-                metrics.FAILURES.labels("model").inc()
-                self.resting = str(outage)
-        if self.resting:
-            await self.desk.store.transact(self._rest, [Resting.key("model")])
+                return await self.provider.respond(prompt)
+            except PromptTooLong:
+                return await self.provider.respond(_shortened(prompt))
+        except PromptRefused as refusal:
+            logs.log.warning("the model refused a conversation", cause=str(refusal))
+        except Outage as outage:
+            metrics.FAILURES.labels("model").inc()
+            await _rest(self.desk, str(outage))
         return await StandIn().respond(prompt)
 
-    async def _rest(self, tx: Tx) -> None:
-        if self.resting and not await tx.get(Resting, "model"):
-            tx.put(Resting(why=self.resting))
-            # A provider that passes the probe and then fails customers must not fill the staff channel.
-            relapses = int(await tx.text(RELAPSES) or 0)
-            tx.do("INCR", RELAPSES)
-            tx.do("EXPIRE", RELAPSES, 900, "NX")
-            tx.wake(str(Probe()), tx.now + timedelta(seconds=min(FIRST_PROBE_SECONDS * 2**relapses, 300)))
-            text = f"⚠️ The model is not answering customers: {self.resting.rstrip('.')}."
-            Post(card=notice(f"{text} The built-in menu has taken over; bookings and approvals work.")).queue(tx)
-            tx.on_commit.append(lambda: logs.log.warning("the stand-in has taken over", cause=self.resting))
+
+async def _rest(desk: Desk, why: str) -> None:
+    async def work(tx: Tx) -> None:
+        if await tx.get(Resting, "model"):
+            return
+        tx.put(resting := Resting(why=why))
+        tx.on_commit.append(lambda: logs.log.warning("the stand-in has taken over", cause=why))
+        if await tx.text(RECENTLY_BACK):
+            # A relapse may be one conversation's doing, so it is tested at once, before staff hear of it.
+            Probe().queue(tx)
+        else:
+            _announce(tx, resting)
+            tx.wake(str(Probe()), tx.now + timedelta(seconds=FIRST_PROBE_SECONDS))
+
+    await desk.store.transact(work, [Resting.key("model"), RECENTLY_BACK])
+
+
+def _announce(tx: Tx, resting: Resting) -> None:
+    if not resting.announced:
+        resting.announced = True
+        text = f"⚠️ The model is not answering customers: {resting.why.rstrip('.')}."
+        Post(card=notice(f"{text} The built-in menu has taken over; bookings and approvals work.")).queue(tx)
 
 
 class Probe(Task):
@@ -105,9 +127,11 @@ class Probe(Task):
             resting = await tx.get(Resting, "model")
             if resting and healthy:
                 tx.delete(resting)
-                if desk.provider:
+                tx.do("SET", RECENTLY_BACK, 1, "EX", 900)
+                if desk.provider and resting.announced:
                     Post(card=notice("✅ The model is back, and is answering customers again.")).queue(tx)
             elif resting:
+                _announce(tx, resting)
                 resting.probes += 1
                 tx.put(resting)
                 wait = min(FIRST_PROBE_SECONDS + resting.probes, LAST_PROBE_SECONDS)
@@ -117,6 +141,10 @@ class Probe(Task):
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         tx.wake(str(self), tx.now + timedelta(seconds=LAST_PROBE_SECONDS))
+
+
+def _tokens_of(tx: Tx, customer: str) -> str:
+    return keys.mark("tokens", customer, str(tx.local.date()))
 
 
 async def _budget_spent(desk: Desk, tx: Tx) -> bool:

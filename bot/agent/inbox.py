@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from bot import cases, metrics, tools
-from bot.agent import calls, fallback
+from bot.agent import calls, fallback, stand_in
 from bot.agent.loop import converse, perform
 from bot.agent.memory import Thread, recall
-from bot.agent.model import Call, Reply
+from bot.agent.model import Call, Model, Reply
 from bot.agent.tickets import Ticket
 from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
 from bot.cases import Case
@@ -45,7 +45,12 @@ class Entry(Task):
 
     def reads(self, tx: Tx) -> list[str]:
         conversation = [record.key(key) for record in (Thread, Case) for key in self.place.keys]
-        return [*conversation, Ticket.key(self.place.key), Customer.key(self.user), *fallback.watched_keys(tx)]
+        return [
+            *conversation,
+            Ticket.key(self.place.key),
+            Customer.key(self.user),
+            *fallback.watched_keys(tx, self.user),
+        ]
 
     def turn(self, desk: Desk, lease: Lease, **message: Any) -> Turn:
         return Turn(desk, lease, self.reads(desk.store.assume()), self.place, self.user, **message)
@@ -166,7 +171,7 @@ class Decided(Entry):
             return await conclude(visit)
         visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
         visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
-        return bool(await fallback.why_resting(visit.desk, visit.tx))
+        return not await fallback.may_ask(visit.desk, visit.tx, self.user)
 
     async def _carry_out(self, visit: Visit, request: Request) -> Outcome:
         tx, tool = visit.tx, tools.paused(request)
@@ -182,8 +187,11 @@ class Decided(Entry):
             return await calls.refused(visit, await at_another_time(tx, request) or tool, refusal, explain=False)
 
 
-async def _model_for(turn: Turn) -> fallback.Dependable:
-    return fallback.Dependable(turn.desk, await fallback.why_resting(turn.desk, (await turn.look()).tx))
+async def _model_for(turn: Turn) -> Model:
+    # Reaching a person must not depend on a model's consent, or on its being up.
+    if stand_in.only_wants_a_person(turn.said):
+        return stand_in.StandIn()
+    return await fallback.model_for(turn.desk, (await turn.look()).tx, turn.customer)
 
 
 @asynccontextmanager

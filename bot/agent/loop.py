@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot import tools
+from bot import logs, metrics, tools
 from bot.agent import calls, fallback, intents, prompt, records
 from bot.agent.memory import MENU_RAN, HeldCard
 from bot.agent.model import Model, Reply
@@ -27,13 +27,11 @@ async def converse(model: Model, turn: Turn) -> None:
 
 async def act(reply: Reply | None, visit: Visit) -> bool:
     """Does what the reply asks, inside the step's transaction. Returns whether the turn is over."""
-    fallback.count_tokens(visit.tx, reply.tokens if reply else 0)
+    fallback.count_tokens(visit.tx, reply.tokens if reply else 0, visit.customer)
     if await silenced(visit):
         return await leave_to_staff(visit)
     if visit.turn.steps >= MAX_STEPS:
-        await conclude(visit)
-        await hand_over(visit, "Sorry, I couldn’t finish that.")
-        return True
+        return await _give_up(visit)
     if not reply:
         return False
     if reply.scripted:
@@ -84,6 +82,19 @@ async def _say(reply: Reply, visit: Visit) -> bool:
     if not turn.told and not turn.cards:
         turn.cards.append(HeldCard(card=await records.instead(visit)))
     return await conclude(visit)
+
+
+async def _give_up(visit: Visit) -> bool:
+    reference = logs.new_reference()
+
+    def report() -> None:
+        metrics.FAILURES.labels("step_limit").inc()
+        logs.log.warning("the model ran out of steps", reference=reference, thread=visit.place.key)
+
+    visit.tx.on_commit.append(report)
+    await conclude(visit)
+    await hand_over(visit, f"Sorry, I couldn’t finish that (reference {reference}).")
+    return True
 
 
 def _answered(reading: intents.Reading, reply: Reply, results: list[Result]) -> bool:

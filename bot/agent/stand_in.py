@@ -42,6 +42,11 @@ class StandIn:
         return _answer(intents.read(scene.said), scene)
 
 
+def only_wants_a_person(said: str) -> bool:
+    reading = intents.read(said)
+    return reading.intent == "person" and reading.single and not _NEGATION.search(reading.words)
+
+
 def _commands(pattern: str | re.Pattern[str], words: str, scene: Scene) -> re.Match[str] | None:
     """The gate before every write: the whole message is this command, and it is not a question."""
     return None if "?" in scene.said else re.fullmatch(pattern, words.rstrip(".!"))

@@ -47,13 +47,20 @@ class Classify(Task):
         return f"triage:{self.place.key}"
 
     def reads(self, tx: Tx) -> list[str]:
-        return [Ticket.key(self.place.key), Contact.key(self.user), Customer.key(self.user), *fallback.watched_keys(tx)]
+        return [
+            Ticket.key(self.place.key),
+            Contact.key(self.user),
+            Customer.key(self.user),
+            *fallback.watched_keys(tx, self.user),
+        ]
+
+    async def start(self, tx: Tx) -> None:
+        """What the rules can see reaches staff at once, without waiting for the model."""
+        if (ruled := by_rules(self.text)).category in FOR_STAFF:
+            await self._alert(tx, ruled, ruled.summary)
+        self.queue(tx)
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        async with desk.triage_slots:
-            await self._classify(desk, lease)
-
-    async def _classify(self, desk: Desk, lease: Lease) -> None:
         tx = await self.begin(desk, lease)
         if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
             return
@@ -63,7 +70,7 @@ class Classify(Task):
                 contact = await desk.slack.contact(self.user)
         ruled = by_rules(self.text)
         triage, tokens = None, 0
-        if desk.provider and self.text and not await fallback.why_resting(desk, tx):
+        if desk.provider and self.text and await fallback.may_ask(desk, tx, self.user):
             with suppress(Outage, PromptRefused):
                 triage, tokens = await desk.provider.extract(INSTRUCTIONS, self.text, Triage)
         # A weak model must not talk a safety fault or a dispute down.
@@ -73,7 +80,7 @@ class Classify(Task):
         async def record(tx: Tx) -> None:
             if contact:
                 await customers.save_contact(tx, contact)
-            fallback.count_tokens(tx, tokens)
+            fallback.count_tokens(tx, tokens, self.user)
             await self._file(tx, triage, ruled)
             tx.finish()
 
@@ -96,16 +103,22 @@ class Classify(Task):
                 topic=ruled.category,
             )
         )
-        if triage.category in FOR_STAFF:
-            await self._alert(tx, triage.model_copy(update={"summary": summary}), quoting=triage is not ruled)
+        said = f"{summary}\n“{clip(self.text, 600)}”"
+        if triage.category in FOR_STAFF and ruled.category not in FOR_STAFF:
+            await self._alert(tx, triage, said)
+        elif triage is not ruled and (case := await cases.current(tx, self.place)) and case.summary == ruled.summary:
+            # The rules raised this card, and the model can say more.
+            case.summary, case.alert = said, triage if case.alert else None
+            await cases.flag(tx, self.place, self.user, said)
         for request in await requests.open_for(tx, self.user):
             if Place.of(request.origin).key == self.place.key and request.priority != triage.priority:
                 request.priority = triage.priority
                 tx.put(request)
                 Redraw(about=f"request:{request.id}").queue(tx)
 
-    async def _alert(self, tx: Tx, triage: Triage, *, quoting: bool) -> None:
-        said = f"{triage.summary}\n“{clip(self.text, 600)}”" if quoting else triage.summary
+    async def _alert(self, tx: Tx, triage: Triage, said: str) -> None:
+        if not await cases.has_room(tx, self.place, self.user):
+            return
         earlier = await cases.current(tx, self.place)
         case = await cases.flag(tx, self.place, self.user, said, self.files)
         # A card that was just raised for this very message says it already.

@@ -1,10 +1,14 @@
 """Decides whether a message is for the desk, and stores it before Slack is told that we have it."""
 
 import asyncio
+import time
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
+
+from pydantic import TypeAdapter
 
 from bot import cases
 from bot.agent import memory, triage
@@ -23,6 +27,8 @@ LONGEST_MESSAGE = 8000
 MOST_FILES = 10
 # Slack may resend an event for a day.
 REMEMBER_SEEN = timedelta(hours=26)
+SLACK_RETRIES_FOR = timedelta(minutes=7)
+MOST_PARKED = 10
 SUBTYPES_FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 
 
@@ -38,14 +44,24 @@ class Heard:
     mentions_desk: bool
 
     @property
+    def seen(self) -> str:
+        """One mention arrives as two events, so a message is known by where it is, not by its event's id."""
+        return keys.mark("seen", self.place.channel, self.ts)
+
+    @property
     def is_reply(self) -> bool:
         return self.place.thread not in ("", self.ts)
 
 
+_PARKED = TypeAdapter(list[Heard])
+
+
 def is_noise(event: dict[str, Any]) -> bool:
     """Apps' posts (our own come back too), edits, link previews and system notices."""
-    by_a_person = event.get("subtype") in SUBTYPES_FROM_PEOPLE and not event.get("bot_id")
-    return not by_a_person or "edited" in event
+    if event.get("subtype") not in SUBTYPES_FROM_PEOPLE or event.get("bot_id"):
+        return True
+    # An edit can add a mention. Only while the message would be remembered do we know if it was answered before.
+    return "edited" in event and time.time() - float(event["ts"]) > REMEMBER_SEEN.total_seconds()
 
 
 class Ears:
@@ -57,17 +73,26 @@ class Ears:
         if not (heard := self._read(event)):
             return
         place = heard.place
-        # One mention arrives as two events, so a message is known by where it is, not by its event's id.
-        seen = keys.mark("seen", place.channel, heard.ts)
+        wanted = [heard.seen, rate_counter(self.desk, heard.user), Ticket.key(place.key)]
+        wanted += [_followed(place), _parked(place)] if place.shared else []
+        # Events are handled concurrently. These keep a thread's in order, and a customer's count exact.
+        async with self._lock(place.key), self._lock(heard.user):
+            await self.desk.store.transact(partial(self._take, heard), wanted)
 
-        async def work(tx: Tx) -> None:
-            if not await tx.text(seen) and await self._route(tx, heard):
-                tx.do("SET", seen, 1, "EX", int(REMEMBER_SEEN.total_seconds()))
+    def _lock(self, name: str) -> asyncio.Lock:
+        return self._in_order.setdefault(name, asyncio.Lock())
 
-        wanted = [seen, rate_counter(self.desk, heard.user), Ticket.key(place.key), _followed(place)]
-        # Events are handled concurrently; this keeps a thread's in the order in which they came.
-        async with self._in_order.setdefault(place.key, asyncio.Lock()):
-            await self.desk.store.transact(work, wanted)
+    async def _take(self, heard: Heard, tx: Tx) -> None:
+        if await tx.text(heard.seen):
+            return
+        if not await self._route(tx, heard):
+            await _park(tx, heard)
+            return
+        early = await _unpark(tx, heard)
+        for message in early:
+            await self._route(tx, message)
+        for message in (heard, *early):
+            tx.do("SET", message.seen, 1, "EX", int(REMEMBER_SEEN.total_seconds()))
 
     def _read(self, event: dict[str, Any]) -> Heard | None:
         bot = self.desk.slack.identity["user_id"]
@@ -75,7 +100,7 @@ class Ears:
         if is_noise(event) or not (user and channel and ts) or user in (bot, "USLACKBOT"):
             return None
         thread, raw = event.get("thread_ts") or "", event.get("text") or ""
-        in_dm = event.get("channel_type") == "im"
+        in_dm = event.get("channel_type") == "im" or channel.startswith("D")
         files = [file for file in event.get("files") or () if "id" in file][:MOST_FILES]
         return Heard(
             place=Place(channel, thread, user) if in_dm else Place(channel, thread or ts),
@@ -95,7 +120,7 @@ class Ears:
             await _under_case_card(tx, heard, card.removeprefix("case:"))
             return True
         if place.shared:
-            customer = await tx.text(_followed(place), guard=False)
+            customer = await tx.text(_followed(place))
             by_staff = tx.is_staff(heard.user) and not heard.mentions_desk
             if customer and customer != heard.user and by_staff:
                 await _staff_in_thread(tx, heard, customer)
@@ -103,7 +128,10 @@ class Ears:
             in_help = place.channel in tx.setup.help_channels and not (by_staff and heard.is_reply)
             if not (customer or heard.mentions_desk or in_help):
                 return False
-            tx.do("SET", _followed(place), customer or heard.user, "EX", int(memory.LIFETIME.total_seconds()))
+            # Staff may open a thread on a customer's behalf.
+            if not customer or (tx.is_staff(customer) and not tx.is_staff(heard.user)):
+                customer = heard.user
+            tx.set_text(_followed(place), customer, memory.LIFETIME)
         if await within_rate(self.desk, tx, heard.user, place):
             await _queue(self.desk, tx, heard)
         return True
@@ -140,7 +168,7 @@ async def _queue(desk: Desk, tx: Tx, heard: Heard) -> None:
         return
     Said(place=place, user=heard.user, ts=heard.ts, text=heard.text, files=heard.files).queue(tx)
     if triage.is_due(desk, await tx.get(Ticket, place.key, guard=False), heard.text):
-        triage.Classify(place=place, user=heard.user, text=heard.text, files=heard.files).queue(tx)
+        await triage.Classify(place=place, user=heard.user, text=heard.text, files=heard.files).start(tx)
 
 
 async def _staff_in_thread(tx: Tx, heard: Heard, customer: str) -> None:
@@ -160,6 +188,26 @@ async def _under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
     else:
         advice = "The customer did not see that. Press *Take over* on the card, and your replies will be sent."
         Whisper(user=heard.user, card=notice(advice), where=heard.place).queue(tx)
+
+
+async def _park(tx: Tx, heard: Heard) -> None:
+    """Slack promises no order: a reply can overtake the mention that makes its thread our business."""
+    if heard.is_reply and time.time() - float(heard.place.thread) < SLACK_RETRIES_FOR.total_seconds():
+        parked = _PARKED.validate_json(await tx.text(_parked(heard.place)) or "[]")
+        if len(parked) < MOST_PARKED and heard.ts not in (each.ts for each in parked):
+            tx.set_text(_parked(heard.place), _PARKED.dump_json([*parked, heard]).decode(), SLACK_RETRIES_FOR)
+
+
+async def _unpark(tx: Tx, heard: Heard) -> list[Heard]:
+    """Those that were written after this message. What came before it was not meant for the desk."""
+    if not heard.place.shared or not (stored := await tx.text(_parked(heard.place))):
+        return []
+    tx.do("DEL", _parked(heard.place))
+    return sorted((each for each in _PARKED.validate_json(stored) if each.ts > heard.ts), key=lambda each: each.ts)
+
+
+def _parked(place: Place) -> str:
+    return keys.mark("parked", place.key)
 
 
 def _followed(place: Place) -> str:

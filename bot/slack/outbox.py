@@ -6,7 +6,7 @@ unknown, the conversation is searched for that id before anything is sent again.
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -99,7 +99,10 @@ class Post(Outgoing):
         thread = posted.ts if posted and self.card else self.to.thread
         live = "" if self.card else self.about
         search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=live)
-        copies = await search.copies(desk) if lease.retried else []
+        copies = []
+        # If Slack will not let us look, a possible double is better than a loss.
+        with suppress(Hopeless):
+            copies = await search.copies(desk) if lease.retried else []
 
         async def record(tx: Tx) -> None:
             if live:

@@ -1,6 +1,7 @@
 from bot import cases
 from bot.slack.blocks import notice
 from bot.tools._base import Outcome, Remark, Tool, Visit
+from shop.errors import Refusal
 
 
 class AskForPerson(Tool):
@@ -12,6 +13,10 @@ class AskForPerson(Tool):
     summary: Remark | None = None
 
     async def run(self, visit: Visit) -> Outcome:
+        if not await cases.has_room(visit.tx, visit.place, visit.customer):
+            raise Refusal(
+                f"Staff have {cases.MOST_CARDS_AN_HOUR} conversations from you this hour. Please use one of those."
+            )
         summary = self.summary or visit.said or "Pressed “Ask for a person”."
         promise = await cases.ask_for_person(visit.tx, visit.place, visit.customer, summary, visit.thread)
         visit.turn.relayed = True

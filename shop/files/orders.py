@@ -16,7 +16,7 @@ from shop.typed import LONGEST_ID, order_key, quoted, slug
 
 _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
 # In lower case an id needs a digit, or Ursula and Walter would be Slack users.
-_SLACK_ID = re.compile(r"<?@?([UW][A-Z0-9]{2,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
+_SLACK_ID = re.compile(r"<?@?([UW][A-Z0-9]{1,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 
 

@@ -62,8 +62,13 @@ class Tx:
         await self.load([key])
         if guard:
             self._guarded.add(key)
+        if key in self._written:
+            return self._written[key][0]
         value = self._read[key]
         return None if value is None else value.decode()
+
+    def set_text(self, key: str, value: str, lifetime: timedelta) -> None:
+        self._written[key] = value, lifetime
 
     async def get(self, kind: type[R], id: str, *, guard: bool = True) -> R | None:
         """Reads a record. Unless `guard` is off, the commit fails if the record changes meanwhile."""

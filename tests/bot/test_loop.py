@@ -192,3 +192,23 @@ async def test_when_the_model_adds_nothing_every_card_is_shown(desk):
 async def test_a_safety_fault_gets_its_warning_even_if_a_card_ends_the_turn(desk):
     [answer] = await desk.say("How much to fix my failed brakes?", call("lookup_service", query="brake"))
     assert answer.shown.startswith("⚠️ Please don’t ride it")
+
+
+async def test_a_message_that_breaks_the_model_costs_other_customers_nothing_twice(desk):
+    desk.model.brain = lambda request: DOWN if "poison" in request.said else "Hello!"
+    await desk.say("poison")
+    await desk.wait(seconds=5)
+    for _ in range(3):
+        await desk.say("poison")
+        [answer] = await desk.say("hello", user=OTHER_CUSTOMER)
+        assert answer.shown == "Hello!"
+    assert len(desk.staff_cards()) == 2
+
+
+async def test_one_customer_cannot_spend_the_shops_tokens(desk, monkeypatch):
+    monkeypatch.setattr("bot.agent.fallback.TOKENS_PER_CUSTOMER", 100)
+    await desk.say("hello", "Hello!")
+    [menu] = await desk.say("hello")
+    [answer] = await desk.say("hello", "Hello!", user=OTHER_CUSTOMER)
+    assert menu.buttons
+    assert not answer.buttons

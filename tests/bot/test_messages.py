@@ -44,7 +44,7 @@ async def test_an_event_whose_only_copy_is_a_retry_is_answered_once(echo):
         {"subtype": "message_changed", "hidden": True},
         {"subtype": "channel_join"},
         {"bot_id": "B0ANOTHER"},
-        {"type": "app_mention", "edited": {"user": CUSTOMER}},
+        {"type": "app_mention", "edited": {"user": CUSTOMER}, "ts": "1700000000.000100"},
     ],
 )
 async def test_previews_notices_edits_and_other_apps_get_no_answer(echo, change):
@@ -154,3 +154,27 @@ async def test_a_forged_button_changes_nothing(desk, value):
     )
     await desk.settle()
     assert await desk.statuses() == ["booked"]
+
+
+async def test_a_reply_that_overtakes_its_mention_is_answered_after_it(echo):
+    mention = typed(echo, f"<@{echo.slack.bot_user_id}> hello")
+    await echo.say("one more thing", channel=GENERAL_CHANNEL, thread=mention["ts"])
+    await echo.slack.send_event(mention)
+    await echo.settle()
+    assert [request.said for request in echo.model.requests] == [f"[{CUSTOMER}] hello", f"[{CUSTOMER}] one more thing"]
+
+
+async def test_a_mention_added_by_an_edit_is_answered_once(echo):
+    edit = typed(echo, f"<@{echo.slack.bot_user_id}> hello") | {"type": "app_mention", "edited": {"user": CUSTOMER}}
+    for _ in range(2):
+        await echo.slack.send_event(edit)
+        await echo.settle()
+    assert len(echo.model.requests) == 1
+
+
+async def test_a_flood_over_many_threads_meets_the_same_limit_and_cannot_fill_the_staff_channel(open_desk):
+    desk = await open_desk(with_model=False, messages_per_minute=15)
+    await asyncio.gather(*(desk.slack.say(CUSTOMER, "I was charged twice", HELP_CHANNEL) for _ in range(40)))
+    await desk.settle()
+    assert sum(line.kind == "call" for line in desk.slack.traces) == 15
+    assert len(desk.staff_cards()) == 10

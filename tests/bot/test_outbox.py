@@ -57,3 +57,9 @@ async def test_the_token_goes_to_no_host_but_slacks(desk):
     with pytest.raises(Hopeless, match="not hosted by Slack"):
         await desk.worker.desk.slack.download(file.id, 100)
     assert not desk.slack.calls["download"]
+
+
+async def test_a_post_is_sent_even_if_slack_refuses_the_search_for_it(desk):
+    desk.slack.fail("chat.postMessage", "500")
+    desk.slack.fail("conversations.history", "missing_scope")
+    assert await desk.say("hello", "Hello!")

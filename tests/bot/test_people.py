@@ -16,7 +16,7 @@ async def card(desk):
     """The staff card of a customer who has sent a photo and asked for a person, in opening hours."""
     await desk.wait("2027-01-04T10:00")
     await desk.say("Look at this", "What am I looking at?", files=[PHOTO])
-    await desk.say("I want to talk to a person", call("ask_for_person", summary="Worried about a mark"))
+    await desk.say("I am worried about it", call("ask_for_person", summary="Worried about a mark"), "")
     return desk.staff_cards()[-1]
 
 
@@ -206,3 +206,34 @@ async def test_a_takeover_covers_threads_inside_the_dm_and_shows_staff_the_butto
     number, press = desk.under(card)[-2:]
     assert "WTU998" in number.shown
     assert "pressed “Cancel”" in press.shown
+
+
+async def test_a_plain_request_for_a_person_needs_no_model(desk):
+    await desk.say("I want to talk to a person")
+    assert "Take over" in desk.staff_cards()[0].buttons
+    assert not desk.model.requests
+
+
+async def test_a_fault_that_the_rules_see_reaches_staff_before_the_model_has_spoken(desk):
+    released = asyncio.Event()
+
+    async def triage(request):
+        await released.wait()
+        return {"category": "safety", "priority": "urgent", "summary": "Total brake failure"}
+
+    desk.model.triage = triage
+    desk.model.script("Please do not ride it.")
+    await desk.slack.say(CUSTOMER, "my brakes failed completely")
+    await desk.slack.until(desk.staff_cards)
+    released.set()
+    await desk.settle()
+    [card] = desk.staff_cards()
+    assert "Total brake failure" in card.shown
+
+
+async def test_staff_can_take_over_a_thread_that_they_opened_for_a_customer(desk):
+    [first] = await desk.say("please help Maya", "Gladly.", user=STAFF, channel=HELP_CHANNEL)
+    there = {"channel": HELP_CHANNEL, "thread": first.thread}
+    await desk.say("hello", "Hello!", **there)
+    assert not await desk.say("I will handle this myself", user=STAFF, **there)
+    assert not await desk.say("Great", **there)

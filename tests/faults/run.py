@@ -12,10 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from redis import RedisError
-
 from bot import database, throwaway
-from bot.agent.fallback import RELAPSES
 from bot.private_redis import PrivateRedis
 from shop import orders
 from shop.setup import Mechanic
@@ -110,10 +107,6 @@ async def _strike(cluster, number, random):
         cluster.struck["sockets dropped"] += cluster.slack.connections
         await cluster.slack.drop_sockets()
 
-    # Each outage doubles the stand-in's next shift, which would soon leave the model out of the run.
-    with suppress(RedisError):
-        async with database.connect(cluster.redis.url) as client:
-            await client.delete(RELAPSES)
     killed, frozen = random.sample(range(3), 2)
     await asyncio.gather(
         soon(1, kill),

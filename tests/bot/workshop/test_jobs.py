@@ -130,7 +130,7 @@ async def test_any_day_can_be_listed_and_a_date_just_past_is_not_next_years(coun
 async def test_all_that_waits_is_listed_with_its_buttons_until_it_is_dealt_with(counter, desk):
     await desk.book("tune-up-full")
     await desk.say("Refund 30", call("refund_order", order_id="A-1001", amount=30))
-    await desk.say("A person please", call("ask_for_person", summary="Wants a word"), user=OTHER_CUSTOMER)
+    await desk.say("A person please", user=OTHER_CUSTOMER)
     assert "$30.00" in await counter.says("unpaid", STAFF)
     waiting = await counter.run("waiting", STAFF)
     for label in ("Approve", "Mark paid", "Take over", "Hand back"):
