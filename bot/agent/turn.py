@@ -13,7 +13,7 @@ from bot.agent import memory
 from bot.agent.memory import TurnState
 from bot.agent.tickets import by_rules
 from bot.desk import Desk
-from bot.slack.blocks import notice, prose
+from bot.slack.blocks import MOST_BLOCKS, notice, prose
 from bot.slack.place import Place
 from bot.tools._base import Visit
 from shop.storage.lanes import Lease
@@ -99,12 +99,19 @@ async def hand_over(visit: Visit, apology: str) -> None:
 
 
 async def conclude(visit: Visit, text: str = "", *, all_cards: bool = True) -> bool:
-    """Posts the closing words, as one message with the first of the cards that the turn was holding."""
-    cards = [held.card for held in visit.turn.cards if all_cards or held.essential]
-    if words := "\n\n".join(filter(None, (_safety_warning(visit.said, text), text))):
-        cards[:1] = [cards[0].after(prose(words)) if cards else prose(words)]
-    for card in cards:
-        await visit.tell(card)
+    """Posts the closing words and the cards that the turn was holding, in as few messages as will do."""
+    words = "\n\n".join(filter(None, (_safety_warning(visit.said, text), text)))
+    message, books = prose(words) if words else None, False
+    for held in visit.turn.cards:
+        if not (all_cards or held.essential):
+            continue
+        # A message books once, so two cards of times need one each.
+        if message and ((books and held.essential) or len(held.card.after(message).as_blocks()) > MOST_BLOCKS):
+            await visit.tell(message)
+            message, books = None, False
+        message, books = held.card.after(message), books or held.essential
+    if message:
+        await visit.tell(message)
     return True
 
 

@@ -155,9 +155,9 @@ async def test_in_an_outage_the_stand_in_serves_and_staff_hear_of_its_start_and_
 
 
 async def test_taking_over_mid_turn_the_stand_in_shows_what_was_done_and_writes_nothing(desk):
-    done, menu = await desk.say("Book a flat repair on Friday at 9am", call("remember_bike", label="racer"), DOWN)
-    assert "saved your bike: racer" in done.shown
-    assert "Ask for a person" in menu.buttons
+    [answer] = await desk.say("Book a flat repair on Friday at 9am", call("remember_bike", label="racer"), DOWN)
+    assert "saved your bike: racer" in answer.shown
+    assert "Ask for a person" in answer.buttons
     assert not await desk.bookings()
 
 
@@ -183,10 +183,11 @@ async def test_a_conversation_too_long_for_the_model_is_tried_again_without_its_
 
 
 async def test_when_the_model_adds_nothing_every_card_is_shown(desk):
-    answers = await desk.say(
+    [answer] = await desk.say(
         "Where are my orders?", *(call("lookup_order", order_id=n) for n in ("A-1001", "A-1002")), ""
     )
-    assert [answer.shown[:12] for answer in answers] == ["Order A-1001", "Order A-1002"]
+    assert "Order A-1001" in answer.shown
+    assert "Order A-1002" in answer.shown
 
 
 async def test_a_safety_fault_gets_its_warning_even_if_a_card_ends_the_turn(desk):
