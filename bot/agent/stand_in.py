@@ -61,8 +61,8 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
         return _call("show_menu", text=f"You have no open booking {unknown[0].upper()}.")
     if intent in ("person", "book") and _NEGATION.search(words) and by_rules(words).category != "safety":
         rest = intents.read(" ".join(part for part in re.split(r"[.,;!]", words) if not _NEGATION.search(part)))
-        if rest.intent == "price":
-            return _about_repair(rest, scene)
+        if rest.intent in ("price", "person"):
+            return _answer(rest, scene)
         return _call("show_menu", text="I’ve changed nothing. What would you like to do?")
     if intent == "person":
         return _call("ask_for_person")

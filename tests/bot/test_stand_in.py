@@ -52,6 +52,8 @@ async def test_the_second_line_is_understood_from_the_first(menu_desk):
         ("cancel B-ZZZZZ", "no open booking B-ZZZZZ"),
         ("How much is a brake bleed for my MT200?", "Hydraulic Brake Bleed · $55.00"),
         ("where is order 42", "can’t find an order 42"),
+        ("This isn't helping. Can I talk to a real person?", "passed this to our staff"),
+        ("I don't want to talk to a person", "changed nothing"),
         ("my brakes don't work", "don’t ride it"),
         ("the battery is swollen", "Don’t charge"),
         ("when are you open?", "Mon–Fri 09:00–18:00; Sat 10:00–16:00"),

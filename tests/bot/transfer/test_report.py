@@ -41,7 +41,7 @@ async def test_a_week_is_reported_from_what_happened_in_it(desk):
         await desk.press(card, label, STAFF)
     await desk.book("tune-up-full", slot=FRIDAY_14, user=OTHER_CUSTOMER)
     await desk.say("Refund 30", call("refund_order", order_id="A-1001", amount=30))
-    await desk.say("A person, please", call("ask_for_person", summary="Wants a person"))
+    await desk.say("A person, please")
     await desk.store.redis.mset({keys.tokens(date(2027, 1, day)): 1200 for day in (3, 4, 10, 11)})
     shown, bars = await report(desk, *WEEK)
     for figure in (
