@@ -69,6 +69,8 @@ class Booking(Record):
     revision: int = 0
     # The shop can no longer keep the time, and the customer has not chosen another.
     displaced: bool = False
+    # The state that Collected or No-show ended, to which Undo returns.
+    closed_from: Status | None = None
     staff_notes: list[StaffNote] = []
     on_calendar: list[date] = []
 

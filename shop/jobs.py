@@ -93,10 +93,7 @@ async def move(tx: Tx, booking: Booking, start: datetime, by: str) -> None:
         raise Refusal("Only a booked job that has not been checked in can be moved.")
     _check_staff_time(tx, start)
     await bookings.draft_change(tx, booking, by, start)
-    own_job = booking.customer == by and not tx.is_admin(by)
-    # A move that needs no approval gives none, so the job still counts towards its customer's limit.
-    approves = not own_job and await bookings.why_staff(tx, booking)
-    await bookings.confirm(tx, booking, approved_by=by if approves else None, by=by)
+    await bookings.confirm(tx, booking, approved_by=await _approver(tx, booking, by), by=by)
 
 
 def can_hand_over(booking: Booking) -> bool:
@@ -137,19 +134,26 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
     if moving or status not in IN_THE_SHOP:
         await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
         booking.change = booking.estimate = None
-    if status in IN_THE_SHOP:
-        booking.status = status
-        tx.do("SADD", keys.BIKES_IN_THE_SHOP, booking.id)
-        tx.do("SREM", keys.DISPLACED_BOOKINGS, booking.id)
-        await bookings.save(tx, booking)
-    else:
-        await bookings.end(tx, booking, status)
-    uncollected = lanes.timer("CollectionDue", booking.id)
-    if status == "ready":
-        tx.wake(uncollected, tx.local + UNCOLLECTED_AFTER)
-    else:
-        tx.unwake(uncollected)
+    await _set_state(tx, booking, status)
     tx.audit(by, f"booking.{status}", booking.id)
+
+
+async def reopen(tx: Tx, booking: Booking, by: str) -> None:
+    """Undoes Collected or No-show. A missed job whose time has gone to another needs a new one."""
+    if not booking.closed_from:
+        raise Refusal(f"{booking.id} is marked {booking.status.replace('_', ' ')}, so there is nothing to undo.")
+    booking.approved_by = await _approver(tx, booking, by) or booking.approved_by
+    plan, missed = booking.plan, booking.status == "no_show"
+    if missed:
+        try:
+            plan.mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
+        except NoRoom:
+            bookings.set_displaced(tx, booking, True)
+    customer = await customers.get(tx, booking.customer)
+    customer.open_bookings.append(booking.id)
+    tx.put(customer)
+    await _set_state(tx, booking, booking.closed_from)
+    tx.audit(by, "booking.reopened" if missed else "booking.uncollected", booking.id)
 
 
 async def revise_estimate(tx: Tx, booking: Booking, extra: list[Line], parts: int, by: str) -> None:
@@ -206,3 +210,29 @@ def _check_staff_time(tx: Tx, start: datetime) -> None:
         raise NoRoom(f"{hours.say_day(start)} has passed.")
     if start.date() > (last := calendar.bookable(tx)[1]):
         raise NoRoom(f"The calendar is open until {hours.say_day(last)}.")
+
+
+async def _approver(tx: Tx, booking: Booking, by: str) -> str | None:
+    """What needs no approval gets none, so the job still counts towards its customer's limit."""
+    if not (why := await bookings.why_staff(tx, booking)):
+        return None
+    if booking.customer == by and not tx.is_admin(by):
+        raise Refusal(f"{why} Ask a colleague, since the job is your own.")
+    return by
+
+
+async def _set_state(tx: Tx, booking: Booking, status: Status) -> None:
+    if status in IN_THE_SHOP:
+        tx.do("SADD", keys.BIKES_IN_THE_SHOP, booking.id)
+        tx.do("SREM", keys.DISPLACED_BOOKINGS, booking.id)
+    if status in bookings.OPEN:
+        booking.status, booking.closed_from = status, None
+        await bookings.save(tx, booking)
+    else:
+        booking.closed_from = booking.status
+        await bookings.end(tx, booking, status)
+    uncollected = lanes.timer("CollectionDue", booking.id)
+    if status == "ready":
+        tx.wake(uncollected, tx.local + UNCOLLECTED_AFTER)
+    else:
+        tx.unwake(uncollected)

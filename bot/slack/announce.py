@@ -22,6 +22,7 @@ PROGRESS = {
     "waiting_for_parts": "📦 We’re waiting for parts for your {work}. I’ll tell you when the bike is ready.",
     "ready": "🎉 Your bike is ready to collect. {work} comes to {total}.",
     "no_show": "We missed you for {work} on {when}. Write here if you’d like a new time.",
+    "reopened": "Your booking for {work} is open again ({id}).",
     "cancelled": "Cancelled: {work} on {when} ({id}).",
 }
 

@@ -148,7 +148,8 @@ class Refresh(Task):
             if on_home:
                 card, banner = await draw(tx, viewer, HOME, on_home=True), card
         if banner:
-            card = card.after(Card(banner.text, [*banner.as_blocks()[:MOST_BANNER_BLOCKS], divider()]))
+            top = _stamped(banner.as_blocks()[:MOST_BANNER_BLOCKS], spot.screen, first=-MOST_BANNER_BLOCKS)
+            card = card.after(Card(banner.text, [*top, divider()]))
         if on_home:
             await desk.slack.call("views.publish", user_id=self.user, view={"type": "home", "blocks": card.blocks})
         else:
@@ -189,8 +190,8 @@ def _length(blocks: list[Block]) -> int:
     return sum(len(block["text"]["text"]) for block in blocks if "text" in block)
 
 
-def _stamped(blocks: Iterable[Block], shown: Screen) -> list[Block]:
+def _stamped(blocks: Iterable[Block], shown: Screen, first: int = 0) -> list[Block]:
     return [
         block | {"block_id": f"{index} on {shown}"} if block["type"] == "actions" or "accessory" in block else block
-        for index, block in enumerate(blocks)
+        for index, block in enumerate(blocks, first)
     ]

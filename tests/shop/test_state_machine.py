@@ -122,6 +122,18 @@ class Shop(RuleBasedStateMachine):
     def advance(self, nth, status):
         self.staff(nth, lambda tx, booking: jobs.advance(tx, booking, status, STAFF))
 
+    @precondition(lambda shop: any("closed_from" in each for each in shop.stored.get("booking", {}).values()))
+    @rule(nth=nth)
+    def undo(self, nth):
+        job = pick(self.stored["booking"], nth, "collected", "no_show")
+
+        async def work(tx):
+            await jobs.reopen(tx, await tx.need(bookings.Booking, job["id"]), STAFF)
+
+        self.counter.do(work)
+        self.agreed.add((job["id"], total(job["plan"])))
+        self.check()
+
     @having("booking")
     @rule(nth=nth, price=st.sampled_from([10_00, 100_00]), minutes=st.sampled_from([0, 60]), answer=st.booleans())
     def estimate(self, nth, price, minutes, answer):
@@ -171,7 +183,7 @@ class Shop(RuleBasedStateMachine):
         self.no_job_is_booked_while_its_mechanic_is_away()
         self.each_hold_has_one_open_request()
         for id, booking in before["booking"].items():
-            assert booking["status"] in OPEN or self.stored["booking"][id] == booking
+            assert booking["status"] in OPEN or "closed_from" in booking or self.stored["booking"][id] == booking
 
     def nothing_big_without_staff(self, before):
         def unapproved(stored):
@@ -221,9 +233,9 @@ class Shop(RuleBasedStateMachine):
         assert Tally(each["proposal"]["subject"] for each in undecided) == Tally(holds)
         for id, customer in self.stored["customer"].items():
             assert customer["open_requests"] == [each["id"] for each in undecided if each["customer"] == id]
-            assert customer["open_bookings"] == [
+            assert sorted(customer["open_bookings"]) == sorted(
                 job["id"] for job in jobs if job["customer"] == id and job["status"] in OPEN
-            ]
+            )
 
 
 def test_no_order_of_events_breaks_the_shops_rules(redis_url):

@@ -82,7 +82,13 @@ async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
     return [section(text, open_button("Open", "job", booking.id)), actions(*buttons)]
 
 
+def undo(booking: Booking) -> Block:
+    return button("Undo", "reopen_job", booking.id)
+
+
 def _steps(tx: Tx, booking: Booking) -> list[Block]:
+    if booking.closed_from:
+        return [undo(booking)]
     states = () if booking.needs_a_time else jobs.next_states(tx, booking)
     return [button(STEPS[state], "advance", f"{booking.id} {state}") for state in states]
 

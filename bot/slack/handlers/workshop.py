@@ -5,7 +5,7 @@ from typing import cast
 
 from bot.slack import blocks
 from bot.slack.blocks import Block, Card, Modal, field, text_input
-from bot.slack.cards.jobs import line
+from bot.slack.cards.jobs import line, undo
 from bot.slack.cards.wording import price, status, when, who
 from bot.slack.commands import arguments
 from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
@@ -62,10 +62,21 @@ async def advance(tx: Tx, press: Press) -> Card | None:
     id, _, state = press.value.partition(" ")
     booking = await jobs.for_staff(tx, id, press.user)
     await jobs.advance(tx, booking, cast(Status, state), press.user)
+    if state == "no_show":
+        # Its row has left the calendar, and the list with it.
+        return blocks.card(f"{id} · {status(booking)}.", blocks.actions(undo(booking)))
     told = await _who_tells(tx, booking) if state in ("ready", "waiting_for_parts") else ""
     if press.surface == "message" and not (told and customers.is_walk_in(booking.customer)):
         return None
     return Card(f"{id} · {status(booking)}.{told}")
+
+
+@on_press("reopen_job", "staff")
+async def reopen(tx: Tx, press: Press) -> Card:
+    booking = await jobs.for_staff(tx, press.value, press.user)
+    await jobs.reopen(tx, booking, press.user)
+    advice = " Its time is no longer free: move it from `/desk waiting`." if booking.needs_a_time else ""
+    return Card(f"{booking.id} · {status(booking)}.{advice}")
 
 
 @on_press("cancel_job", "staff")

@@ -254,3 +254,40 @@ async def test_a_backlog_of_unmarked_jobs_leaves_room_for_today(counter, desk):
     await counter.walk_in()
     home = await counter.home()
     assert all(fact in home.shown for fact in ("nobody marked · 12, of which the oldest 10", "Wanda Walker"))
+
+
+async def test_a_slip_on_collected_is_undone_without_calling_the_customer_again(counter, desk, job):
+    today = await counter.run("today", STAFF)
+    for label in ("Ready", "Collected", "Undo"):
+        today = await counter.press(today, label, STAFF)
+    assert await desk.statuses() == ["ready"]
+    assert sum("Your bike is ready" in message.shown for message in desk.dm()) == 1
+    assert job.id in (await counter.home(CUSTOMER)).shown
+
+
+async def test_a_customer_who_comes_late_gets_the_job_back(counter, desk, job):
+    await desk.wait("2027-01-04T11:20")
+    home = await counter.press(await counter.home(), "No-show", STAFF)
+    home = await counter.press(home, "Undo", STAFF)
+    assert "open again" in desk.dm()[-1].shown
+    await counter.press(home, "Check in", STAFF)
+    assert await desk.statuses() == ["checked_in"]
+
+
+async def test_undoing_a_no_show_never_takes_a_time_that_has_gone_to_another(counter, desk):
+    await desk.change(mechanics={"ines": Mechanic(name="Ines")})
+    await desk.book("tune-up-basic", slot=MONDAY_11)
+    await desk.wait("2027-01-04T11:20")
+    marked = await counter.press(await counter.run("today"), "No-show")
+    await counter.walk_in()
+    assert "no longer free" in (await counter.press(marked, "Undo")).shown
+    assert "Jobs that need a new time · 1" in await counter.says("waiting")
+
+
+async def test_a_no_show_and_its_undoing_do_not_get_staff_round_their_own_limit(counter, desk):
+    await desk.book("suspension-service", slot=MONDAY_11, user=STAFF)
+    await desk.wait("2027-01-04T11:20")
+    marked = await counter.press(await counter.run("today", STAFF), "No-show", STAFF)
+    await desk.book("suspension-service", user=STAFF)
+    assert "Ask a colleague" in (await counter.press(marked, "Undo", STAFF)).shown
+    assert await desk.statuses() == ["no_show", "booked"]
