@@ -1,7 +1,8 @@
 """Taking a file's rows into the shop. An import adds and updates; it never removes, and can be repeated."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from shop.typed import order_key, slug
 T = TypeVar("T")
 # Told how many more orders are done.
 Advance = Callable[[int], object]
+Times = tuple[datetime, datetime]
 
 ORDERS_PER_BATCH = 100
 MOST_EXAMPLES = 3
@@ -156,10 +158,16 @@ async def _closures(tx: Tx, contents: Contents, by: str) -> Summary:
     last_day = contents.reading.last_day
     summary = Summary(note=f"The calendar is read from today until {hours.say_day(last_day)} {last_day.year}.")
     rows: Iterable[ClosureRow] = contents.rows
+    listed = {(row.start, row.end): Absence(**row._asdict()) for row in rows}
     closures = {(each.start, each.end): each for each in tx.setup.closures}
-    for span, reason in {(row.start, row.end): row.reason for row in rows}.items():
-        before, closures[span] = closures.get(span), Absence(start=span[0], end=span[1], reason=reason)
-        summary.tally(before, closures[span], _describe_closure)
+    unlisted = [each for span, each in closures.items() if span not in listed and each.end > tx.local]
+    moved = _moved(unlisted, [each for span, each in listed.items() if span not in closures])
+    for span, closure in listed.items():
+        before = closures.pop(moved.get(span, span), None)
+        closures[span] = closure
+        summary.tally(_describe_closure(before) if before else None, _describe_closure(closure), dict)
+    if kept := len(unlisted) - len(moved):
+        summary.note += f" Closures that are not in the file stay ({kept:,}); /desk reopen lifts one."
     if summary.new or summary.changed:
         _check_limit(len(closures), limits.CLOSURES, "closures")
         tx.edit_setup().closures = [closures[span] for span in sorted(closures)]
@@ -168,6 +176,20 @@ async def _closures(tx: Tx, contents: Contents, by: str) -> Summary:
             outcome = OUTCOMES[hit.outcome if booking.origin or hit.outcome == "reassigned" else "stranded"]
             summary.hits.append(f"{booking.id} · {hours.say_when(plan.start)} · {plan.quote.work}: {outcome}")
     return summary
+
+
+def _moved(unlisted: list[Absence], new: list[Absence]) -> dict[Times, Times]:
+    """Where each new closure was before. Only a later revision of the same event may open the shop again."""
+    left: defaultdict[str | None, list[Absence]] = defaultdict(list)
+    for closure in unlisted:
+        left[closure.event].append(closure)
+    moved = {}
+    for closure in new:
+        earlier = left[closure.event]
+        if earlier and (earlier[0].sequence or 0) < (closure.sequence or 0):
+            old = earlier.pop(0)
+            moved[closure.start, closure.end] = old.start, old.end
+    return moved
 
 
 async def _orders(tx: Tx, rows: list[OrderRow], so_far: Summary) -> Summary:
@@ -215,7 +237,7 @@ def _describe_service(setup: Setup, service: Service) -> dict[str, str]:
 
 
 def _describe_closure(closure: Absence) -> dict[str, str]:
-    return {"time": rota.say_absence(closure), "reason": closure.reason}
+    return {"closure": closure.reason, "time": rota.say_absence(closure)}
 
 
 def _describe_order(order: Order) -> dict[str, str]:

@@ -33,6 +33,9 @@ class Absence(BaseModel):
     start: datetime
     end: datetime
     reason: str = ""
+    # Of an imported closure: its calendar event and that event's revision, so that a later import can move it.
+    event: str | None = None
+    sequence: int | None = None
 
 
 class Mechanic(BaseModel):

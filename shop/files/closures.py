@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from zlib import crc32
 from zoneinfo import ZoneInfo
 
 import recurring_ical_events
@@ -16,7 +17,7 @@ from shop.files.text import decode
 from shop.typed import quoted
 
 _DAY = timedelta(days=1)
-_TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
+_TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID", "SEQUENCE"}
 # What the calendar libraries raise on malformed input.
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, AssertionError)
 
@@ -111,13 +112,15 @@ def _closure(event: Component, zone: ZoneInfo) -> ClosureRow | None:
         return None
     first, last = event.decoded("DTSTART"), event.decoded("DTEND")
     reason = limits.shortened(str(event.get("SUMMARY", "")), limits.NAME_LENGTH) or "Closed"
+    # Unrelated calendars do reuse a UID, but hardly with the same title.
+    source = f"{crc32(f'{event.uid} {reason}'.encode()):x}", int(event.get("SEQUENCE", 0))
     # Calendar apps mark all-day events as free time by default, holidays included.
     if not isinstance(first, datetime) or _says(event, "X-MICROSOFT-CDO-ALLDAYEVENT", "TRUE"):
-        return ClosureRow(_midnight(first), max(_midnight(last), _midnight(first) + _DAY), reason)
+        return ClosureRow(_midnight(first), max(_midnight(last), _midnight(first) + _DAY), reason, *source)
     first, last = (
         (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=None) for moment in (first, last)
     )
-    return None if last <= first or _says(event, "TRANSP", "TRANSPARENT") else ClosureRow(first, last, reason)
+    return None if last <= first or _says(event, "TRANSP", "TRANSPARENT") else ClosureRow(first, last, reason, *source)
 
 
 def _says(part: Component, name: str, value: str) -> bool:

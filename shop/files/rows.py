@@ -38,3 +38,6 @@ class ClosureRow(NamedTuple):
     start: datetime
     end: datetime
     reason: str
+    # Which event made it, and how often that event has been rescheduled.
+    event: str = ""
+    sequence: int = 0

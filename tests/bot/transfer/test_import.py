@@ -141,3 +141,18 @@ async def test_a_closure_lists_the_jobs_it_hits_and_their_customers_are_told_onc
     assert sum("can no longer keep" in message.shown for message in desk.dm()) == 1
     [closure] = (await setup(desk.store)).closures
     assert (closure.start, closure.end, closure.reason) == (datetime(2027, 1, 8), datetime(2027, 1, 9), "Stocktaking")
+
+
+async def test_an_event_moved_in_the_calendar_moves_its_closure(store, load):
+    await load("closures", CLOSED_ON_FRIDAY)
+    said = await load("closures", CLOSED_ON_FRIDAY.replace("20270108", "20270115\nSEQUENCE:1"))
+    assert "Stocktaking · time Fri 8 Jan 2027 → Fri 15 Jan 2027" in said
+    assert [each.start.day for each in (await setup(store)).closures] == [15]
+
+
+@pytest.mark.parametrize("other", ["20270115", "20270115\nSEQUENCE:1\nUID:2"], ids=["next year’s feed", "another id"])
+async def test_another_calendars_event_never_lifts_a_closure(store, load, other):
+    await load("closures", CLOSED_ON_FRIDAY)
+    text = CLOSED_ON_FRIDAY.replace("UID:1\n", "" if "UID" in other else "UID:1\n").replace("20270108", other)
+    assert "not in the file stay (1)" in await load("closures", text)
+    assert [each.start.day for each in (await setup(store)).closures] == [8, 15]

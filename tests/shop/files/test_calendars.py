@@ -58,6 +58,7 @@ def test_a_line_folded_inside_a_character_reads_whole():
         (f"{MEETING} RRULE:FREQ=DAILY;INTERVAL=0", "INTERVAL|RRULE"),
         (f"{MEETING} RRULE:FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30", "never comes"),
         (f"{MEETING} EXDATE:soon", "EXDATE"),
+        (f"{MEETING} SEQUENCE:first", "SEQUENCE"),
         ("DTSTART:10000101T090000 RRULE:FREQ=DAILY", "100,000 times"),
         ("DTSTART;TZID=Mars/Olympus:20270308T090000", "time zone .* unknown"),
         ("DTSTART:20270308T090000 DTEND:20270307T090000", "ends before"),
@@ -87,4 +88,4 @@ def test_an_invite_shows_the_booked_time_around_clock_changes(day, zone):
     end = start + timedelta(hours=1)
     title = "Tune-up, brakes;\r\nEND:VEVENT"
     invite = calendar_file("B-1", title, start.replace(tzinfo=zone), end.replace(tzinfo=zone), "1 Main St", 2)
-    assert read(invite) == [(start, end, "Tune-up, brakes; END:VEVENT")]
+    assert [row[:3] for row in read(invite)] == [(start, end, "Tune-up, brakes; END:VEVENT")]
