@@ -33,10 +33,10 @@ async def init(stock_sample: bool, currency: str) -> None:
         if stock_sample:
             print(await store.transact(partial(_stock_sample, currency=currency)))
             return
-        await _check_vacant(await store.begin())
+        await _check_vacant(tx := await store.begin())
         # The event loop's own handler would hold Ctrl-C back until the question was answered.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        shop = _ask_about_shop(currency)
+        shop = _ask_about_shop(tx.setup, currency)
         _add_to_env(_ask_for_missing(settings))
         await store.transact(partial(_open_shop, answers=shop))
     print(
@@ -69,18 +69,24 @@ async def _check_vacant(tx: Tx) -> None:
 
 async def _open_shop(tx: Tx, answers: Setup) -> None:
     await _check_vacant(tx)
-    if tx.setup.services and answers.currency != tx.setup.currency:
-        raise Refusal(f"The prices already imported here were read as {tx.setup.currency}. Start in an empty folder.")
+    _currency(tx.setup, answers.currency)
     setup = tx.edit_setup()
     for field in answers.model_fields_set:
         setattr(setup, field, getattr(answers, field))
     tx.audit("init", "shop.opened", setup.name)
 
 
-def _ask_about_shop(usual_currency: str) -> Setup:
+def _currency(so_far: Setup, text: str) -> str:
+    code = money.currency_code(text)
+    if so_far.services and code != so_far.currency:
+        raise Refusal(f"The prices imported here were read as {so_far.currency}. For {code}, start in an empty folder.")
+    return code
+
+
+def _ask_about_shop(so_far: Setup, usual_currency: str) -> Setup:
     name = _ask("Shop name", admin.checked_name)
     time_zone = _ask("Time zone, such as Europe/Berlin", rota.zone_named)
-    currency = _ask("Currency", money.currency_code, usual_currency)
+    currency = _ask("Currency", partial(_currency, so_far), usual_currency)
     amount = partial(money.parse_amount, currency=currency)
     return Setup(
         name=name,

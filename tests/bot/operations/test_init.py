@@ -83,3 +83,13 @@ async def test_the_sample_needs_no_slack_and_stocking_it_twice_is_harmless(site,
     assert "here already" in capsys.readouterr().out.splitlines()[1]
     setup = await stored()
     assert (len(setup.services), setup.currency) == (7, "GBP")
+
+
+async def test_a_price_list_imported_first_stays_and_keeps_its_currency(site, interview, capsys):
+    (site.folder / "prices.csv").write_text("name,price,minutes\nBike Wash,15,20\n")
+    assert (await site.run("import", "services", "prices.csv")).code == 0
+    euros = next(index for index, answer in enumerate(SHOP) if answer.upper() == "EUR") + 1
+    await interview(*SHOP[:euros], "USD", *SHOP[euros:])
+    assert "were read as USD" in "".join(capsys.readouterr())
+    setup = await stored()
+    assert (setup.name, setup.currency, list(setup.services)) == ("Spoke & Sons", "USD", ["bike-wash"])
