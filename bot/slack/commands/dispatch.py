@@ -96,7 +96,7 @@ def _nearest(words: list[str], names: Iterable[str], likeness: int) -> str | Non
 
 def _key(name: str) -> str:
     """The same for `walk-in`, `Walk in` and `walkin`, and for `limits` and `limit`."""
-    return "".join(word.removesuffix("s") for word in re.split("[ _-]", tidy(name)))
+    return "".join(word.removesuffix("s") for word in re.split("[ _-]", tidy(name).rstrip(":=")))
 
 
 def _check_arguments(command: Command, rest: str) -> None:

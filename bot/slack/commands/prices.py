@@ -1,6 +1,7 @@
 """The subcommands and forms for services, prices and customer tiers."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from bot.slack import blocks
@@ -26,6 +27,16 @@ async def services(tx: Tx, call: Call) -> Screen:
 
 
 async def add_service(tx: Tx, call: Call) -> Modal:
+    """Fills in the form from `Bike wash`, or from `Bike wash $15 20 min`."""
+    words = [word.removesuffix(",") for word in call.text.split()]
+    for split in range(1, len(words)):
+        name, rest = arguments.unquoted(" ".join(words[:split]))[:NAME_LENGTH], " ".join(words[split:])
+        with suppress(Refusal):
+            amount, time = arguments.leading(rest, lambda text: _price_alone(tx.setup, text))
+            # "Service 100" is a name, and "Service $100" has a price.
+            if time or not rest.isdigit():
+                minutes = f"{typed.parse_minutes(time)} min" if time else ""
+                return _service_form(tx.setup, None, name, money.plain(amount, tx.setup.currency), minutes)
     return _service_form(tx.setup, None, arguments.unquoted(call.text)[:NAME_LENGTH])
 
 
@@ -127,10 +138,16 @@ def _save_tier(tx: Tx, id: str, discount: str, playbook: str, by: str) -> Card:
     return Card(f"The tier *{escape(id)}* gets {percent}% off work. {KEPT}")
 
 
-def _service_form(setup: Setup, service: Service | None, name: str = "") -> Modal:
+def _price_alone(setup: Setup, text: str) -> int:
+    if re.search(r"\d \d", text):
+        raise Refusal("That is a price and a time, not thousands.")
+    return money.parse_amount(text, setup.currency)
+
+
+def _service_form(setup: Setup, service: Service | None, name: str = "", price: str = "", minutes: str = "") -> Modal:
     extra = blocks.option("Parts are charged on top", "yes")
     parts = {"type": "checkboxes", "options": [extra]}
-    price = minutes = description = ""
+    description = ""
     if service:
         name, price = service.name, money.plain(service.price, setup.currency)
         minutes, description = f"{service.minutes} min", service.description

@@ -66,7 +66,8 @@ TOPICS: dict[str, list[Command]] = {
     ],
     "Services and prices": [
         Command("services", "[WORD]", "staff", "List or search the services.", prices.services, "brake"),
-        Command("service add", "[NAME]", "admin", "Add a service, in a form.", prices.add_service),
+        Command("service add", "[NAME PRICE TIME]", "admin", "Add a service, in a form.",
+                prices.add_service, "Bike Wash $15 20 min"),
         Command("service edit", "SERVICE", "admin", "Change a service, in a form.",
                 prices.edit_service, "Flat Repair", _services),
         Command("service remove", "SERVICE", "admin", "Stop offering a service.",

@@ -264,3 +264,25 @@ async def test_a_button_opens_no_screen_that_its_presser_may_not_see(counter, de
     await desk.slack.use(STAFF, today, block, block["elements"][-1] | {"value": f'{{"name":"{name}"}}'})
     await desk.settle()
     assert answer in desk.whisper(STAFF)
+
+
+@pytest.mark.parametrize("line", ["limit booking: 200", "limit booking to $200", "Limit Booking = 200,00"])
+async def test_a_setting_is_taken_as_it_is_said(counter, line):
+    await counter.run(line)
+    assert (await counter.setup()).booking_limit == 200_00
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("Bike Wash $15 120 min", "Bike Wash"),
+        ("Bike Wash, 15,00, 2h", "Bike Wash"),
+        ("“Level 2 Wash” 15 120", "Level 2 Wash"),
+        ("Wash 2 15 dollars 2:00", "Wash 2"),
+    ],
+)
+async def test_a_new_services_form_is_filled_in_from_the_line(counter, desk, line, name):
+    await counter.run(f"service add {line}")
+    assert await desk.submit({}, ADMIN) == {}
+    added = list((await counter.setup()).services.values())[-1]
+    assert (added.name, added.price, added.minutes) == (name, 15_00, 120)
