@@ -25,15 +25,18 @@ MOST_CARDS_AN_HOUR = 10
 RAISE_AGAIN_AFTER_HOURS = (0.5, 2, 8)
 # A takeover that staff forget must not leave the customer talking to nobody for good.
 IDLE_HOURS = 16
+LONGEST_SUMMARY = 1000
+LONGEST_BLOCK = 3000
 
 
 class Case(Record):
-    """Stored under its thread's key. A thread has one at a time; `number` tells it from earlier ones."""
+    """A conversation has one at a time, stored under its key; `number` tells it from earlier ones."""
 
     kind = "case"
     lifetime = memory.LIFETIME * 3
 
     number: str
+    # Where the customer last wrote, which in a DM can be any of its threads.
     place: Place
     customer: str
     summary: str
@@ -42,6 +45,8 @@ class Case(Record):
     alert: Triage | None = None
     status: Literal["flagged", "waiting", "taken", "closed"] = "flagged"
     taken_by: str | None = None
+    # During a takeover: the customer has had the last word.
+    unanswered: bool = False
     times_raised: int = 0
     shared_files: list[str] = []
 
@@ -82,7 +87,8 @@ class Noted(Task):
 
 
 async def current(tx: Tx, place: Place) -> Case | None:
-    return next((case for case in await tx.many(Case, place.keys) if case.status != "closed"), None)
+    case = await tx.get(Case, place.conversation)
+    return case if case and case.status != "closed" else None
 
 
 async def has_room(tx: Tx, place: Place, customer: str) -> bool:
@@ -95,8 +101,8 @@ async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequenc
     if case := await current(tx, place):
         Redraw(about=case.card).queue(tx)
     else:
-        summary = clip(summary, 1000)
-        case = Case(id=place.key, number=new_id("C"), place=place, customer=customer, summary=summary, opened=tx.now)
+        id, summary = place.conversation, clip(summary, LONGEST_SUMMARY)
+        case = Case(id=id, number=new_id("C"), place=place, customer=customer, summary=summary, opened=tx.now)
         tx.do("INCR", _opened_by(customer))
         tx.do("EXPIRE", _opened_by(customer), 3600, "NX")
         Post(about=case.card).queue(tx)
@@ -131,9 +137,8 @@ async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> 
         if case.status == "flagged":
             tx.count("handoffs")
             if not in_person:
-                _brief_staff(tx, case, await tx.get(Thread, case.id, guard=False))
+                _brief_staff(tx, case, await tx.get(Thread, case.place.key, guard=False))
         case.status, case.taken_by = "taken", by
-        tx.put(case)
         tx.audit(by, "case.taken", case.number)
         Redraw(about=case.card).queue(tx)
         if not in_person:
@@ -160,12 +165,19 @@ def hand_back(tx: Tx, case: Case, by: str) -> None:
     Redraw(about=case.card).queue(tx)
 
 
+def follow(tx: Tx, case: Case, place: Place) -> None:
+    if case.place != place:
+        case.place = place
+        tx.put(case)
+
+
 def relay_to_staff(tx: Tx, case: Case, user: str, text: str, files: Sequence[str]) -> None:
-    if text:
-        tell_staff(tx, case, _quoted(f"{mention(user)} wrote:", text))
+    _quote(tx, case, f"{mention(user)} wrote:", text)
     _share_files(tx, case, files)
-    if case.status == "taken":
-        _expect_activity(tx, case)
+    if case.status == "taken" and not case.unanswered:
+        case.unanswered = True
+        tx.put(case)
+        tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
 
 
 def relay_to_customer(tx: Tx, case: Case, by: str, text: str, files: Sequence[str]) -> None:
@@ -190,7 +202,13 @@ class CaseDue(Task):
 
     async def apply(self, tx: Tx) -> None:
         case = await tx.get(Case, self.id)
-        if case and case.status == "taken":
+        if case and case.status == "taken" and case.unanswered and not case.times_raised:
+            text = f"⏰ {mention(case.customer)} is waiting for {mention(case.taken_by or '')} to answer or hand back."
+            tell_staff(tx, case, Card(text), broadcast=True)
+            case.times_raised = 1
+            tx.put(case)
+            tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))
+        elif case and case.status == "taken":
             hand_back(tx, case, DESK)
         elif case and case.status == "waiting":
             tell_staff(tx, case, Card(f"⏰ {mention(case.customer)} is still waiting for a person."), broadcast=True)
@@ -207,8 +225,7 @@ def _opened_by(customer: str) -> str:
 def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:
     """Staff cannot read the desk's DMs."""
     if thread:
-        if transcript := thread.transcript():
-            tell_staff(tx, case, _quoted("The conversation so far:", transcript))
+        _quote(tx, case, "The conversation so far:", thread.transcript())
         _share_files(tx, case, thread.files)
 
 
@@ -220,9 +237,12 @@ def _share_files(tx: Tx, case: Case, files: Sequence[str]) -> None:
             tx.put(case)
 
 
-def _quoted(opening: str, text: str) -> Card:
-    return card(opening, *(verbatim(text[first : first + 3000]) for first in range(0, len(text), 3000)))
+def _quote(tx: Tx, case: Case, opening: str, text: str) -> None:
+    for first in range(0, len(text), LONGEST_BLOCK):
+        tell_staff(tx, case, card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_BLOCK])))
 
 
 def _expect_activity(tx: Tx, case: Case) -> None:
+    case.unanswered, case.times_raised = False, 0
+    tx.put(case)
     tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from shop import bookings, hours, refunds, requests
+from shop import bookings, customers, refunds, requests
 from shop.audit import DESK
 from shop.errors import Refusal
 from shop.requests import Request, Status
@@ -18,16 +18,30 @@ async def decide(
         await close(tx, request, "expired")
     if request.status != "waiting":
         return request, False
-    request.decided_by, request.note, request.offer = by, note, offer
+    request.decided_by, request.note = by, note
     if offer:
-        lapses = hours.after_opening_hours(tx.setup, tx.local, tx.setup.request_hours)
-        request.expires = lapses.replace(tzinfo=tx.setup.zone)
+        await requests.make_offer(tx, request, offer)
     tx.count("decision_seconds", int((tx.now - request.opened).total_seconds()))
     if approve:
         await requests.set_status(tx, request, "approved", by)
     else:
         await close(tx, request, "rejected", by)
     return request, True
+
+
+async def take_offer(tx: Tx, booking: bookings.Booking) -> str | None:
+    """If what is proposed is just what staff offered, uses the offer up and returns who made it."""
+    plan = booking.proposed
+    for request in await requests.offers_for(tx, booking.customer):
+        asked = await tx.need(bookings.Booking, request.proposal.subject)
+        anew = not asked.is_open and booking.status == "pending" and booking.bike in ("", asked.bike)
+        if (anew or asked.id == booking.id) and (plan.quote, plan.start) == (request.proposal.quote, request.offer):
+            booking.bike = asked.bike
+            customer = await customers.get(tx, booking.customer)
+            customer.offers.remove(request.id)
+            tx.put(customer)
+            return request.decided_by
+    return None
 
 
 async def for_staff(tx: Tx, id: str, by: str) -> Request:

@@ -14,6 +14,8 @@ MOST_LINES = 12
 # Low enough for "overhual" and "tuneup", high enough to keep "brake" from "bike".
 LIKENESS = 80
 FILLER = frozenset({"a", "an", "and", "for", "my", "of", "the", "to", "up", "bike", "service", "repair"})
+# Words in their own right, though one letter from "brake".
+NOT_TYPOS = frozenset({"broke", "broken", "brave"})
 
 
 class Line(BaseModel):
@@ -124,7 +126,7 @@ def all_words(text: str) -> list[str]:
 
 
 def resembling(word: str, known: Iterable[str]) -> list[str]:
-    if len(word) < 4:
+    if len(word) < 4 or word in NOT_TYPOS:
         return []
     matches = process.extract(word, list(known), scorer=fuzz.ratio, score_cutoff=LIKENESS, limit=3)
     return [match for match, _, _ in matches if match[0] == word[0]]

@@ -35,6 +35,8 @@ class Customer(Record):
     bikes: list[Bike] = []
     open_bookings: list[str] = []
     open_requests: list[str] = []
+    # Requests for which staff offered another time. Some may have lapsed.
+    offers: list[str] = []
     recent_refunds: list[str] = []
 
     def bike(self, label: str) -> Bike | None:

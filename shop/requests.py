@@ -61,7 +61,6 @@ class Request(Record):
     note: str = ""
     # Another start that staff would take instead. It lapses at `expires`.
     offer: datetime | None = None
-    offer_taken: bool = False
 
     @property
     def is_open(self) -> bool:
@@ -117,6 +116,20 @@ async def set_status(tx: Tx, request: Request, status: Status, by: str = DESK) -
 
 async def open_for(tx: Tx, customer_id: str) -> list[Request]:
     return await tx.many(Request, (await customers.get(tx, customer_id)).open_requests)
+
+
+async def offers_for(tx: Tx, customer_id: str) -> list[Request]:
+    """Declined requests whose other time can still be taken."""
+    offered = await tx.many(Request, (await customers.get(tx, customer_id)).offers)
+    return [request for request in offered if request.offer and tx.now < request.expires]
+
+
+async def make_offer(tx: Tx, request: Request, start: datetime) -> None:
+    customer = await customers.get(tx, request.customer)
+    customer.offers = [*(each.id for each in await offers_for(tx, customer.id)), request.id]
+    tx.put(customer)
+    lapses = hours.after_opening_hours(tx.setup, tx.local, tx.setup.request_hours)
+    request.offer, request.expires = start, lapses.replace(tzinfo=tx.setup.zone)
 
 
 async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time, timedelta
+from itertools import islice
 from zoneinfo import available_timezones
 
 from rapidfuzz import fuzz, process, utils
@@ -9,7 +10,7 @@ from rapidfuzz import fuzz, process, utils
 from shop import admin, bookings, hours
 from shop.errors import Refusal
 from shop.files.limits import CLOSURES
-from shop.setup import Absence, Mechanic, Span
+from shop.setup import Absence, Mechanic, Setup, Span
 from shop.storage import keys, lanes
 from shop.storage.tx import Tx
 from shop.typed import quoted, tidy
@@ -17,6 +18,7 @@ from shop.typed import quoted, tidy
 MOST_MECHANICS = 50
 MOST_ABSENCES = 200
 MOST_SPANS = 6
+CLOSURES_TOLD = 5
 # Reports work out how full each mechanic was from these.
 KEEP_PAST_ABSENCES = timedelta(days=400)
 
@@ -115,6 +117,11 @@ def say_absence(absence: Absence) -> str:
         days = " to ".join(dict.fromkeys(map(hours.say_day, (start, last))))
         return f"{days} {last.year}"
     return f"{hours.say_when(start)}–{f'{end:%H:%M}' if start.date() == last.date() else hours.say_when(end)}"
+
+
+def coming_closures(setup: Setup, now: datetime) -> list[str]:
+    """The next few, without their reasons, which are for staff."""
+    return [say_absence(each) for each in islice((each for each in setup.closures if each.end > now), CLOSURES_TOLD)]
 
 
 def _current(tx: Tx, mechanic: str | None) -> list[Absence]:

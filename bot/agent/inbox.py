@@ -44,9 +44,9 @@ class Entry(Task):
         raise NotImplementedError
 
     def reads(self, tx: Tx) -> list[str]:
-        conversation = [record.key(key) for record in (Thread, Case) for key in self.place.keys]
         return [
-            *conversation,
+            *map(Thread.key, self.place.keys),
+            Case.key(self.place.conversation),
             Ticket.key(self.place.key),
             Customer.key(self.user),
             *fallback.watched_keys(tx, self.user),

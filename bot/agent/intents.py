@@ -13,7 +13,7 @@ _PERSON = r"(real |live |actual )?(human|person|agent|operator|staff|manager|own
 # The first row that matches wins.
 INTENTS = {
     "person": rf"^(an? )?{_PERSON}\W*$|\b(want|need|like|get|ask for|contact|reach|call)( me)? (an? |the )?{_PERSON}"
-    r"|\b(have|get|can|could) someone (check|look|call|help)"
+    r"(?!'s| (discount|price|rate|deal|manual|code)s?\b)|\b(have|get|can|could) someone (check|look|call|help)"
     rf"|\b(talk|speak|chat|through|connect me|transfer me)\w* (to|with) (an? |the )?({_PERSON}|some\w+|mechanic)",
     "refund": r"\brefund|(\bmoney|\d|dollars|euros) back\b|\breimburs",
     "cancel": r"\bcancel|\bwithdraw|\bcall (it|that) off\b",
@@ -31,7 +31,8 @@ INTENTS = {
 _INTENTS = {intent: re.compile(pattern) for intent, pattern in INTENTS.items()}
 
 _COURTESY = re.compile(
-    r"^((hi|hello|hey|yes|yeah|ok|okay|sure|great|thanks|actually|please)\b[ ,.!]*)+|[ ,]+(please|thanks|thank you)\W*$"
+    r"^((hi|hello|hey|yes|yeah|ok|okay|sure|great|thanks|actually|please)\b[ ,.!]*)+"
+    r"|[ ,]+(please|cheers|(many )?thanks( a lot| so much)?|thank you( so much| very much)?)\W*$"
 )
 # A second sentence, a joining word, or a comma that is not inside a date.
 _MORE = re.compile(

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from bot.agent.model import Message
 from bot.slack.blocks import Card
 from bot.slack.place import Place
+from bot.slack.text import clip
 from shop.storage import keys
 from shop.storage.record import Record
 from shop.storage.tx import Tx
@@ -60,6 +61,9 @@ class Thread(Record):
     files: list[str] = []
     # The fingerprints of recent writes, which carrying on after a decision must not repeat.
     writes: list[str] = []
+    # The booking or refund of the latest write, which is what "that" means.
+    last_made: str = ""
+    knows_cancelled_order: bool = False
     # Cards whose buttons have done their one job, each with the id of what it made.
     spent: list[tuple[str, str]] = []
 
@@ -71,17 +75,18 @@ class Thread(Record):
         if _exceeds(self.messages, MOST_MESSAGES, MOST_CHARACTERS):
             self.messages = trimmed(self.messages, MOST_MESSAGES // 2, MOST_CHARACTERS // 2)
 
-    def transcript(self, most: int = 10) -> str:
+    def transcript(self, most: int = 12) -> str:
+        """The customer's words are whole, since staff have no other way to read them."""
         lines = []
         for message in self.messages:
             text = message.get("content") or ""
             if message["role"] in ("user", "assistant") and text:
-                lines.append(f"{'Customer' if message['role'] == 'user' else 'Desk'}: {text[:280]}")
+                lines.append(f"Customer: {text}" if message["role"] == "user" else f"Desk: {clip(text, 280)}")
             used = [call["function"]["name"] for call in message.get("tool_calls") or ()]
             if message["role"] == "system" and text.startswith(MENU_RAN):
                 used = text.removeprefix(MENU_RAN).split()[:1]
             lines += [f"Desk: [{name.replace('_', ' ')}]" for name in used]
-        return "\n".join(lines[-most:])
+        return "\n".join(["…", *lines[-most:]] if len(lines) > most else lines)
 
 
 async def load(tx: Tx, place: Place) -> Thread:

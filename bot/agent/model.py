@@ -29,7 +29,9 @@ class Scene:
     # What the conversation has been about.
     service_ids: Sequence[str] = ()
     booking_ids: Sequence[str] = ()
-    waiting_request: str | None = None
+    waiting_requests: Sequence[str] = ()
+    # The one among them that is the last thing done here, if any is.
+    last_request: str | None = None
     mid_turn: bool = False
 
 

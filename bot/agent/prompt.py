@@ -11,8 +11,8 @@ from bot.agent.model import Message, Prompt, Scene
 from bot.slack.announce import shown_in
 from bot.slack.place import Place
 from bot.tools._base import Visit
-from bot.tools._booking import describe
-from shop import bookings, customers, hours, requests
+from bot.tools._booking import describe, describe_offer
+from shop import bookings, customers, hours, requests, rota
 from shop.errors import Refusal
 from shop.setup import Setup
 
@@ -36,18 +36,21 @@ async def build(visit: Visit) -> Prompt:
     await tx.load(
         [
             *map(bookings.Booking.key, customer.open_bookings),
-            *map(requests.Request.key, customer.open_requests),
+            *map(requests.Request.key, customer.open_requests + customer.offers),
         ]
     )
     own, waiting = await bookings.open_for(tx, customer.id), await requests.open_for(tx, customer.id)
     waiting_here = [request for request in waiting if place.conversation in _conversations(request)]
+    offers = await requests.offers_for(tx, customer.id)
     if place.shared:
         # Others read this thread, so the model is given nothing that it should not repeat in it.
         own = [booking for booking in own if booking.id in visit.thread.bookings]
         waiting = [request for request in waiting_here if not request.call.private]
+        offers = [request for request in offers if place.conversation in _conversations(request)]
     tier = tx.setup.tier(customer.tier)
     context = {
         "now": f"{tx.local:%A %Y-%m-%d %H:%M}",
+        "closed": rota.coming_closures(tx.setup, tx.local),
         "writing": place.shared and f"{customer.id}, in a thread that others can read",
         "tier": customer.tier,
         "discount_percent": tier.discount_percent,
@@ -56,6 +59,7 @@ async def build(visit: Visit) -> Prompt:
         "bookings": [describe(tx.setup, booking) for booking in own[:MOST_BOOKINGS_LISTED]],
         "more_bookings": len(own[MOST_BOOKINGS_LISTED:]),
         "waiting_for_staff": {request.id: request.proposal.summary for request in waiting},
+        "offered_by_staff": [describe_offer(request) for request in offers],
     }
     asked = max((index for index, message in enumerate(history) if message["role"] == "user"), default=0)
     messages = [
@@ -71,7 +75,8 @@ async def build(visit: Visit) -> Prompt:
         said=visit.said,
         service_ids=visit.thread.services,
         booking_ids=customer.open_bookings,
-        waiting_request=waiting_here[-1].id if waiting_here else None,
+        waiting_requests=[request.id for request in waiting_here],
+        last_request=next((each.id for each in waiting_here if each.proposal.subject == visit.thread.last_made), None),
         mid_turn=visit.turn.steps > 0,
     )
     return Prompt(messages, tools.specs(), customer.id, scene)

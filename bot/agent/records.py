@@ -2,12 +2,13 @@
 
 from functools import lru_cache
 
+from bot import cases
 from bot.agent.factcheck import BookingFact, Facts, PriceList, RefundFact, unsupported
 from bot.slack.blocks import Card
 from bot.slack.cards import choices, wording
 from bot.slack.text import escape
 from bot.tools._base import Visit
-from shop import catalog, customers
+from shop import catalog, customers, requests
 from shop.bookings import Booking
 from shop.refunds import Refund
 from shop.setup import Setup
@@ -21,6 +22,8 @@ async def objection(visit: Visit, text: str) -> str | None:
     customer = await customers.get(tx, visit.customer)
     bookings, refunds = await _records(visit)
     prices, notes = _catalog(setup)
+    offers = await requests.offers_for(tx, customer.id)
+    unpaid = any(refund.status == "approved" for refund in refunds)
     facts = Facts(
         currency=setup.currency,
         now=tx.local,
@@ -28,7 +31,7 @@ async def objection(visit: Visit, text: str) -> str | None:
         discount_percent=setup.tier(customer.tier).discount_percent,
         tier_discounts=[tier.discount_percent for tier in setup.tiers.values()],
         hours=setup.hours,
-        offered=visit.thread.offered,
+        offered=[*visit.thread.offered, *(request.offer for request in offers if request.offer)],
         bookings=[_fact(booking) for booking in bookings],
         refunds=[RefundFact(each.id, each.status, each.order_number, each.amount) for each in refunds],
         amounts=[
@@ -36,6 +39,8 @@ async def objection(visit: Visit, text: str) -> str | None:
             *(booking.change.quote.total for booking in bookings if booking.change),
         ],
         limits=(setup.booking_limit, setup.refund_limit),
+        with_staff=bool(unpaid or customer.open_requests or await cases.current(tx, visit.place)),
+        knows_cancelled_order=visit.thread.knows_cancelled_order,
         notes=f"{notes}\n{setup.tier(customer.tier).playbook}",
     )
     return unsupported(text, facts)

@@ -12,7 +12,7 @@ from bot.agent import intents
 from bot.agent.intents import Reading
 from bot.agent.model import Call, Prompt, Reply, Scene
 from bot.agent.tickets import by_rules
-from shop import calendar, catalog, hours, typed
+from shop import calendar, catalog, hours, rota, typed
 from shop.errors import Refusal
 from shop.setup import Service
 
@@ -20,11 +20,15 @@ _WANT = r"(?:i(?: want| need| would like|'d like)(?: to| a)? )?"
 _BOOK = re.compile(rf"{_WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>.+)")
 _AMOUNT = r"(?:[$€£¥] ?)?\d{1,7}(?:[.,]\d\d?)?(?: ?(?:[$€£¥]|dollars?|bucks|euros?|pounds?|usd|eur|gbp))?"
 _REFUND = re.compile(rf"{_WANT}refund(?: me| of)? {_AMOUNT} (?:on|for|from|of)(?: my)?(?: order)? ORDER")
-_DAY = re.compile(
-    r"\b(today|tomorrow|\d{4}-\d\d-\d\d|(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b,? ?)?"
-    r"\d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
+_ASKED_FOR = re.compile(r"refund(?: me| of)? \d|\d back\b")
+_ASKS_AFTER = re.compile(r"^(where|when|has|have|did|was|is (my|the))\b|\b(status|yet|still waiting|any news)\b")
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
+_MONTH = (
+    r"(?:(?:jan|feb)(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:\w*ber)?)"
 )
+_NTH = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = rf"(?:the )?{_NTH}(?: of)? {_MONTH}|{_MONTH} {_NTH}(?![:.]\d| ?[ap]m\b)"
+_DAY = re.compile(rf"\b(today|tomorrow|\d{{4}}-\d\d-\d\d|(?:{_WEEKDAY}\b,? ?)?(?:{_DATE})|{_WEEKDAY})\b")
 _CLOCK = re.compile(r"\b(\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|(?<=at )\d\d?)\b")
 _PARTS_OF_DAY = {"morning": r"morning|\d ?am\b", "afternoon": r"afternoon|\d ?pm\b"}
 _BOOKING_ID = re.compile(r"\bb-\w{5}\b")
@@ -36,7 +40,8 @@ class StandIn:
     async def respond(self, prompt: Prompt) -> Reply:
         scene = prompt.scene
         if not scene or scene.mid_turn:
-            return _call("show_menu", text="I can’t finish that by myself just now. These buttons always work:")
+            rest = "finish that" if scene and scene.said else "do anything else that you asked for"
+            return _call("show_menu", text=f"I can’t {rest} by myself just now. These buttons always work:")
         if by_rules(scene.said).category in ("billing", "complaint"):
             return _call("ask_for_person")
         return _answer(intents.read(scene.said), scene)
@@ -73,23 +78,32 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
     if intent == "cancel":
         if booking and _commands(f"cancel( booking)? {booking.lower()}", words, scene):
             return _call("cancel_booking", booking_id=booking)
-        verb = "(cancel|withdraw)" if typed.tidy(scene.said).startswith("actually") else "withdraw"
-        if scene.waiting_request and _commands(f"{verb} (it|that|my request)", words, scene):
-            return _call("withdraw_request", request_id=scene.waiting_request)
+        if request := _request_to_withdraw(words, scene):
+            return _call("withdraw_request", request_id=request)
     if intent == "move" and (booking or len(scene.booking_ids) == 1):
         return _times(words, booking_id=booking or scene.booking_ids[0])
     if intent in ("cancel", "move", "bookings") or booking:
         return _call("list_bookings")
     if intent == "hours":
         facts = (f"{name.capitalize()}: {fact}" for name, fact in scene.setup.facts.items())
-        return _call("show_menu", text="\n".join([f"Hours: {hours.say_hours(scene.setup)}", *facts]))
+        closed = (f"Closed: {days}" for days in rota.coming_closures(scene.setup, scene.now))
+        return _call("show_menu", text="\n".join([f"Hours: {hours.say_hours(scene.setup)}", *closed, *facts]))
     return _about_repair(reading, scene)
 
 
+def _request_to_withdraw(words: str, scene: Scene) -> str | None:
+    verb = "(cancel|withdraw)" if typed.tidy(scene.said).startswith("actually") else "withdraw"
+    if len(scene.waiting_requests) == 1 and _commands(f"{verb} my request", words, scene):
+        return scene.waiting_requests[0]
+    return scene.last_request if _commands(f"{verb} (it|that)", words, scene) else None
+
+
 def _about_order(reading: Reading, order: str, scene: Scene) -> Reply:
-    if reading.intent != "refund" or _NEGATION.search(reading.words):
+    if reading.intent != "refund" or _NEGATION.search(reading.words) or _ASKS_AFTER.search(reading.words):
         return _call("lookup_order", order_id=order)
-    amounts = intents.amounts_in(reading.words)
+    # The 2 of "it came 2 days ago" is no amount.
+    asked_for = _ASKED_FOR.search(intents.ORDER.sub("ORDER", reading.words))
+    amounts = [(amount, currency) for amount, currency in intents.amounts_in(reading.words) if currency or asked_for]
     amount, currency = amounts[0] if len(amounts) == 1 else (None, "")
     if amount is not None and _commands(_REFUND, intents.ORDER.sub("ORDER", reading.words), scene):
         return _call("refund_order", order_id=order, amount=float(amount), currency=currency)

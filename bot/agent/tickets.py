@@ -1,7 +1,7 @@
 """A conversation's ticket, and the rule table that writes one when no model does."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
@@ -29,16 +29,26 @@ class Ticket(Record, Triage):
     topic: Category
 
 
+def most_pressing(*priorities: str) -> str:
+    return max(priorities, key=get_args(Priority).index)
+
+
 def _near(things: str, faults: str) -> str:
     """Both in one sentence, in either order."""
     return rf"\b({things})\b[^.?!]{{0,45}}\b({faults})|\b({faults})\w*\b[^.?!]{{0,25}}\b({things})\b"
 
 
-_NOT_WORKING = r"(do|does|did|wo|are|is|ca)(n'?t| not|nnot) (work|stop|bite|engage|hold)|(not|stopped|barely) work"
+_NOT_WORKING = (
+    r"(do|does|did|wo|are|is|ca)(n'?t| not|nnot) (work|stop|bite|engage|hold)|(not|stopped|barely|hardly) (work|stop)"
+)
+_LOAD_BEARING = (
+    "frame|weld|forks?|handlebars?|stem|steerer|rim|crank|axle|seat ?post|(seat|top|down|head) ?tube|chain ?stay"
+)
 _SAFETY = (
-    _near("brakes?|brake lever", rf"fail|gone|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
-    _near("frame|weld|fork|handlebars?|stem|steerer|rim|crank", "crack|snapped|split|bent"),
-    _near("battery", r"hot\b|overheat|swol|swell|bulg|smok|burn|hiss|melt|spark|leak|fire"),
+    _near("brakes?|breaks|brake lever", rf"fail|gone|dead|useless|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
+    _near(_LOAD_BEARING, "crack|snapped|split|bent|broke|sheared|fractur|(came|fell) off"),
+    _near("wheel|handlebars?", r"(came|fell|coming|falling) (off|loose)"),
+    _near("battery", r"hot\b|overheat|swol|swell|puff|bloat|bulg|smok|burn|hiss|melt|spark|leak|fire"),
     r"\bno brakes\b|\blever (goes|pulls|sinks)\b.{0,25}\b(bar|grip|handlebar)|\bbike (can|won)'?t stop\b",
 )
 _BILLING = (
@@ -48,6 +58,8 @@ _BILLING = (
         r"|unauthori|fraud|strange|weird|random|not mine|(not|\w+n'?t) (recogni|make|authori|familiar)",
     ),
     _near("charged|charges?|fees?|never agreed", "statement"),
+    _near("charged|billed", r"never (order|bought|receiv|agree|got|had)|quoted|instead of|more than|by mistake"),
+    r"\b(two|three|2|3) (identical )?(charges|payments|transactions) (on|from|for the same)\b",
     r"\bover-?charged|\bchargeback|\bdispute\b",
     r"\bcharged (an )?extra|\b(this|these|why.{1,20}) extra .{0,12}(charge|fee)",
 )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from bot import cases
 from bot.agent import fallback, intents
 from bot.agent.model import Outage, PromptRefused
-from bot.agent.tickets import FOR_STAFF, Ticket, Triage, by_rules
+from bot.agent.tickets import FOR_STAFF, Ticket, Triage, by_rules, most_pressing
 from bot.desk import Desk
 from bot.slack.blocks import notice
 from bot.slack.outbox import Redraw
@@ -57,7 +57,7 @@ class Classify(Task):
     async def start(self, tx: Tx) -> None:
         """What the rules can see reaches staff at once, without waiting for the model."""
         if (ruled := by_rules(self.text)).category in FOR_STAFF:
-            await self._alert(tx, ruled, ruled.summary)
+            await self._alert(tx, ruled, self.text)
         self.queue(tx)
 
     async def run(self, desk: Desk, lease: Lease) -> None:
@@ -103,16 +103,17 @@ class Classify(Task):
                 topic=ruled.category,
             )
         )
-        said = f"{summary}\n“{clip(self.text, 600)}”"
+        said = clip(f"{summary}\n“{self.text}”", cases.LONGEST_SUMMARY)
         if triage.category in FOR_STAFF and ruled.category not in FOR_STAFF:
             await self._alert(tx, triage, said)
-        elif triage is not ruled and (case := await cases.current(tx, self.place)) and case.summary == ruled.summary:
+        elif triage is not ruled and (case := await cases.current(tx, self.place)) and self._raised(case):
             # The rules raised this card, and the model can say more.
-            case.summary, case.alert = said, triage if case.alert else None
+            case.summary, case.alert = said, case.alert and _graver(case.alert, triage)
             await cases.flag(tx, self.place, self.user, said)
         for request in await requests.open_for(tx, self.user):
-            if Place.of(request.origin).key == self.place.key and request.priority != triage.priority:
-                request.priority = triage.priority
+            priority = most_pressing(request.priority, triage.priority)
+            if Place.of(request.origin).key == self.place.key and request.priority != priority:
+                request.priority = priority
                 tx.put(request)
                 Redraw(about=f"request:{request.id}").queue(tx)
 
@@ -122,7 +123,16 @@ class Classify(Task):
         earlier = await cases.current(tx, self.place)
         case = await cases.flag(tx, self.place, self.user, said, self.files)
         # A card that was just raised for this very message says it already.
-        if earlier and (case.alert or case.summary != self.text):
+        if earlier and (case.alert or not self._raised(case)):
             loud = triage.category == "safety" or not case.alert or case.alert.category != triage.category
-            cases.tell_staff(tx, case, notice(f"{triage.category.capitalize()}: {said}"), broadcast=loud)
-        case.alert = triage
+            news = f"{triage.category.capitalize()}: {clip(said, cases.LONGEST_SUMMARY)}"
+            cases.tell_staff(tx, case, notice(news), broadcast=loud)
+        case.alert = _graver(case.alert or triage, triage)
+
+    def _raised(self, case: cases.Case) -> bool:
+        return case.summary == clip(self.text, cases.LONGEST_SUMMARY)
+
+
+def _graver(earlier: Triage, later: Triage) -> Triage:
+    """An open card is never talked down: the brakes are still broken when the talk turns to a bill."""
+    return later if most_pressing(later.priority, earlier.priority) == later.priority else earlier

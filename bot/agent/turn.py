@@ -21,6 +21,7 @@ from shop.storage.tx import Tx
 
 DO_NOT_RIDE = "⚠️ Please don’t ride it until a mechanic has seen it."
 HOT_BATTERY = " Don’t charge the battery, and keep it outdoors, away from anything that can burn."
+WARNS = re.compile(r"((do|should|must) ?n[o'’]t|never|stop|avoid|(un|not |n['’]t )safe to) rid(e|ing)\b", re.IGNORECASE)
 
 # Returns whether the turn is over.
 Step = Callable[[Visit], Awaitable[bool]]
@@ -71,6 +72,8 @@ class Turn:
             memory.recall(thread.files, *self.files)
             tx.put(thread)
         case = await cases.current(tx, self.place)
+        if case and (self.said or self.files):
+            cases.follow(tx, case, self.place)
         if case and self.opening and not thread.turn.relayed:
             # Until someone has been asked for, staff get the customer's photos but not every word.
             words = "" if case.status == "flagged" else self.said or ("" if self.files else self.opening)
@@ -117,6 +120,6 @@ async def conclude(visit: Visit, text: str = "", *, all_cards: bool = True) -> b
 
 def _safety_warning(said: str, answer: str) -> str:
     """Too important to leave to a model, or to a card that ends the turn before the model has spoken."""
-    if not said or re.search(r"\brid(e|ing)\b", answer, re.IGNORECASE) or by_rules(said).category != "safety":
+    if not said or WARNS.search(answer) or by_rules(said).category != "safety":
         return ""
     return DO_NOT_RIDE + (HOT_BATTERY if "battery" in said.lower() else "")

@@ -7,9 +7,10 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from bot import cases
 from bot.agent.memory import Thread, TurnState
 from bot.agent.model import ToolSpec
-from bot.agent.tickets import Ticket
+from bot.agent.tickets import Ticket, most_pressing
 from bot.desk import Desk
 from bot.slack.announce import announce
 from bot.slack.blocks import Card
@@ -135,8 +136,9 @@ class GuardedTool(Tool):
             private=self.private,
         )
         request = await requests.open_request(visit.tx, visit.customer, visit.place.origin, call, proposal)
-        if ticket := await visit.tx.get(Ticket, visit.place.key):
-            request.priority = ticket.priority
+        ticket, case = await visit.tx.get(Ticket, visit.place.key), await cases.current(visit.tx, visit.place)
+        if triaged := [each.priority for each in (ticket, case and case.alert) if each]:
+            request.priority = most_pressing(*triaged)
         result = {"status": WAITING, "request_id": request.id, "id": proposal.subject}
         return Outcome(result | {"for": proposal.summary, "why": proposal.why}, told=True)
 

@@ -3,9 +3,9 @@
 from bot.agent.memory import recall
 from bot.slack.cards import wording
 from bot.tools._base import GuardedTool, Outcome, Result, Tool, Visit
-from shop import bookings, calendar, hours
+from shop import approvals, bookings, calendar, hours
 from shop.bookings import Booking
-from shop.requests import Proposal
+from shop.requests import Proposal, Request
 from shop.setup import Setup
 
 
@@ -23,6 +23,15 @@ def describe(setup: Setup, booking: Booking) -> Result:
         "change_not_yet_agreed": booking.change and f"{booking.change.quote.work}, {wording.when(booking.change)}",
     }
     return {name: value for name, value in facts.items() if value}
+
+
+def describe_offer(request: Request) -> Result:
+    assert request.offer and request.proposal.quote
+    return {
+        "in_place_of": f"{request.proposal.summary} ({request.proposal.subject})",
+        "service_ids": request.proposal.quote.service_ids,
+        "slot_id": calendar.slot_id(request.offer),
+    }
 
 
 class AboutBookings(Tool):
@@ -53,6 +62,11 @@ class BookingTool(AboutBookings, GuardedTool):
             starts=plan.start,
             quote=plan.quote,
         )
+
+    async def submit(self, visit: Visit, proposal: Proposal) -> Outcome:
+        if offered_by := await approvals.take_offer(visit.tx, await visit.tx.need(Booking, proposal.subject)):
+            return await self.carry_out(visit, proposal.subject, approved_by=offered_by)
+        return await super().submit(visit, proposal)
 
     async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:
         booking = await visit.tx.need(Booking, subject)

@@ -25,4 +25,6 @@ class AboutAnOrder(Tool):
             except TryLater:
                 raise Refusal("I can’t check orders just now. Please try again in a minute.") from None
 
-        return await orders.own(visit.tx, visit.customer, self.order_id, email)
+        order = await orders.own(visit.tx, visit.customer, self.order_id, email)
+        visit.thread.knows_cancelled_order |= order.cancelled and not visit.place.shared
+        return order

@@ -3,7 +3,7 @@ from pydantic import NonNegativeInt
 from bot.slack.blocks import Card
 from bot.slack.cards import choices
 from bot.slack.text import escape
-from bot.tools._base import Outcome, Tool, Visit
+from bot.tools._base import Label, Outcome, Tool, Visit
 from shop import calendar, catalog, customers, hours
 
 
@@ -14,6 +14,7 @@ class ChooseService(Tool):
 
     chosen: list[str] = []
     slot_id: str = ""
+    bike_label: Label = ""
     page: NonNegativeInt = 0
 
     async def run(self, visit: Visit) -> Outcome:
@@ -30,6 +31,7 @@ class ChooseService(Tool):
             rest[: choices.SERVICES_PER_CARD],
             chosen=self.chosen,
             slot_id=self.slot_id,
+            bike_label=self.bike_label,
             next_page=self.page + 1 if len(rest) > choices.SERVICES_PER_CARD else 0,
         )
         return Outcome({"shown": "the catalog"}, card.after(Card(question)))

@@ -1,6 +1,6 @@
 from bot.slack.cards import receipts
 from bot.tools._base import Outcome, Result, Visit
-from bot.tools._booking import AboutBookings, describe
+from bot.tools._booking import AboutBookings, describe, describe_offer
 from shop import bookings, requests
 
 
@@ -12,11 +12,10 @@ class ListBookings(AboutBookings):
 
     async def run(self, visit: Visit) -> Outcome:
         tx = visit.tx
-        own, waiting = (
-            await bookings.open_for(tx, visit.customer),
-            await requests.open_for(tx, visit.customer),
-        )
+        own, waiting = await bookings.open_for(tx, visit.customer), await requests.open_for(tx, visit.customer)
         result: Result = {"bookings": [describe(tx.setup, booking) for booking in own]}
         if waiting:
             result["waiting_for_staff"] = {request.id: request.proposal.summary for request in waiting}
-        return Outcome(result, receipts.listing(tx.setup, visit.customer, own, waiting))
+        if offers := await requests.offers_for(tx, visit.customer):
+            result["offered_by_staff"] = [describe_offer(request) for request in offers]
+        return Outcome(result, receipts.listing(tx.setup, visit.customer, own, [*waiting, *offers]))

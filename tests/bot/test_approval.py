@@ -303,3 +303,21 @@ async def test_a_card_of_times_works_again_after_a_rejection(desk):
     for label in times.buttons[3:5]:
         await desk.press(times, label)
     assert await desk.statuses() == ["rejected", "pending"]
+
+
+@pytest.mark.parametrize(
+    ("work", "slot", "status"),
+    [
+        (["tune-up-full"], "2027-01-11T10:00", "booked"),
+        (["tune-up-full"], "2027-01-11T11:00", "pending"),
+        (["tune-up-full", "flat-fix"], "2027-01-11T10:00", "pending"),
+    ],
+)
+async def test_an_offer_can_be_taken_in_words_but_only_as_it_was_made(desk, card, work, slot, status):
+    await desk.press(card, "Note or other time…", STAFF)
+    await desk.submit({"day": "2027-01-11", "time": "10:00"})
+    [listing] = await desk.say("Any news?", call("list_bookings"))
+    assert "Take Mon 11 Jan, 10:00" in listing.buttons
+    await desk.book(*work, slot=slot)
+    assert "offered_by_staff" in desk.model.requests[-1].text
+    assert await desk.statuses() == ["rejected", status]

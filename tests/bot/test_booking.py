@@ -232,3 +232,12 @@ async def test_a_bike_with_a_similar_name_is_another_bike(desk):
     await desk.say("My road bike", call("remember_bike", label="road bike", make="Trek"), "Saved.")
     await desk.say("Book it", call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, bike_label="red bike"))
     assert (await desk.bookings())[0].bike == "red bike"
+
+
+async def test_adding_a_service_keeps_the_bike(desk):
+    search = call("check_availability", service_ids=["wheel-true"], bike_label="the tandem")
+    [times] = await desk.say("When can you take it?", search)
+    [services] = await desk.press(times, "Add a service")
+    [times] = await desk.press(services, "Add")
+    [receipt] = await desk.press(times, times.buttons[0])
+    assert "the tandem" in receipt.shown

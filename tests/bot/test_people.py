@@ -33,7 +33,13 @@ async def reply(desk, card, text, user=STAFF, **more):
         ("My brakes don’t work", "safety"),
         ("there's a crack in the frame", "safety"),
         ("the battery gets really hot", "safety"),
+        ("my fork broke", "safety"),
+        ("the brakes barely stop me", "safety"),
+        ("cracked seat tube", "safety"),
+        ("I broke a spoke", "other"),
         ("I was charged twice", "billing"),
+        ("I see two charges on my card", "billing"),
+        ("I was charged $80 but quoted $65", "billing"),
         ("There is a payment that I don't recognise", "billing"),
         ("Is there an extra charge for Saturdays?", "other"),
         ("I want to complain about the last repair", "complaint"),
@@ -237,3 +243,74 @@ async def test_staff_can_take_over_a_thread_that_they_opened_for_a_customer(desk
     await desk.say("hello", "Hello!", **there)
     assert not await desk.say("I will handle this myself", user=STAFF, **there)
     assert not await desk.say("Great", **there)
+
+
+@pytest.mark.parametrize(
+    ("answer", "added"),
+    [("What kind of bike do you ride?", True), ("It's fine to ride it over.", True), ("Please don’t ride it.", False)],
+)
+async def test_a_safety_fault_gets_one_warning_whatever_the_model_says(desk, answer, added):
+    [said] = await desk.say("My fork is cracked", answer)
+    assert ("until a mechanic has seen it" in said.shown) == added
+
+
+async def test_staff_get_all_of_a_long_message(menu_desk):
+    await menu_desk.say(f"I want to complain. {'It went on and on. ' * 400}Ring me on 555-0142")
+    [card] = menu_desk.staff_cards()
+    assert "555-0142" in "".join(message.shown for message in menu_desk.under(card))
+
+
+async def test_a_customer_who_keeps_writing_to_a_silent_takeover_is_raised_and_then_answered(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    await desk.say("Hello?")
+    await desk.wait(minutes=30)
+    assert "to answer or hand back" in desk.under(card)[-1].shown
+    await desk.wait(days=1)
+    assert not await desk.say("Anyone?")
+    await desk.wait(days=1)
+    assert await desk.say("Hello?", "Hello!")
+
+
+async def test_an_answered_customer_is_not_raised_again(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    await desk.say("Hello?")
+    await reply(desk, card, "One moment")
+    await desk.wait(hours=2)
+    assert desk.under(card)[-1].shown == "One moment"
+
+
+async def test_a_takeover_in_a_thread_of_the_dm_follows_the_customer_to_its_main_box(desk):
+    receipt = await desk.book("flat-fix")
+    await desk.say("can I talk to a person", thread=receipt.ts)
+    [card] = desk.staff_cards()
+    await desk.press(card, "Take over", STAFF)
+    assert not await desk.say("It's 555-0142")
+    assert "555-0142" in desk.under(card)[-1].shown
+    assert await reply(desk, card, "Thanks, ringing now")
+
+
+async def test_an_open_card_is_never_talked_down(menu_desk):
+    for text in ("My brakes failed", "book a full overhaul friday at 10am", "Where is A-1001?", "I was charged twice"):
+        await menu_desk.say(text)
+    case, request = menu_desk.staff_cards()
+    assert "Safety fault" in case.shown
+    assert "urgent" in request.shown
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [
+        "I've passed this to our staff, and someone will be in touch shortly.",
+        "I've asked a mechanic and they'll get back to you here today.",
+        "Done, order A-1001 has been cancelled.",
+        "I’ve cancelled your order.",
+    ],
+)
+async def test_the_model_cannot_claim_an_errand_that_nobody_ran(desk, lie):
+    [answer] = await desk.say("Can you sort it out?", lie, "Shall I ask a mechanic?")
+    assert answer.shown == "Shall I ask a mechanic?"
+
+
+async def test_the_model_may_say_that_staff_have_it_once_they_do(desk, card):
+    [answer] = await desk.say("Did you tell anyone?", "Yes, I've passed this to our staff.")
+    assert answer.shown.startswith("Yes")

@@ -1,6 +1,10 @@
 """The desk with no model: a menu with good manners."""
 
+from datetime import datetime
+
 import pytest
+
+from shop.setup import Absence
 
 
 async def test_buttons_alone_price_book_move_cancel_and_reach_a_person(menu_desk):
@@ -58,6 +62,11 @@ async def test_the_second_line_is_understood_from_the_first(menu_desk):
         ("the battery is swollen", "Don’t charge"),
         ("when are you open?", "Mon–Fri 09:00–18:00; Sat 10:00–16:00"),
         ("is my bike ready?", "no open bookings"),
+        ("Has my refund of $30 on A-1001 been paid yet?", "Order A-1001 is"),
+        ("I'd like a refund on A-1001, it arrived 2 days ago damaged", "[Refund $129.00]"),
+        ("Can I get a staff discount?", "[Book a repair]"),
+        ("my fork broke", "[Book a repair]"),
+        ("a tune-up on Jan 15?", "[Fri 15 Jan, 09:00]"),
         ("what is the meaning of life", "[Book a repair]"),
     ],
 )
@@ -71,6 +80,8 @@ async def test_it_recognises_the_common_questions(menu_desk, text, shown):
     [
         ("Book a tune-up tomorrow at 10am", "2027-01-05 10:00"),
         ("please book the basic tuneup on Friday at 3", "2027-01-08 15:00"),
+        ("book a tune-up Friday, January 15th at 10am. Thanks a lot!", "2027-01-15 10:00"),
+        ("book a tune-up on the 15th of February at 10", "2027-02-15 10:00"),
         ("I'd like to book a tune-up for Tue 5 Jan, 09:30, thanks", "2027-01-05 09:30"),
     ],
 )
@@ -125,3 +136,17 @@ async def test_it_goes_through_the_same_approvals(menu_desk):
     assert "Waiting for staff" in news.shown
     await menu_desk.say("actually cancel that", thread=news.ts)
     assert await menu_desk.statuses() == ["cancelled"]
+
+
+async def test_cancel_that_never_reaches_past_the_last_thing_done(menu_desk):
+    for text in ("Refund 90 dollars on A-1002", "book a flat repair tomorrow at 10am"):
+        await menu_desk.say(text)
+    [listing] = await menu_desk.say("actually cancel that")
+    assert {"Cancel", "Withdraw request"} <= set(listing.buttons)
+    assert await menu_desk.statuses() == ["booked", "pending"]
+
+
+async def test_the_hours_come_with_the_closures_ahead(menu_desk):
+    await menu_desk.change(closures=[Absence(start=datetime(2027, 1, 6), end=datetime(2027, 1, 7))])
+    [answer] = await menu_desk.say("are you open on Wednesday?")
+    assert "Closed: Wed 6 Jan 2027" in answer.shown

@@ -41,5 +41,7 @@ class Facts:
     refunds: Sequence[RefundFact]
     amounts: Collection[int]  # order totals, what is left to refund, quotes
     limits: Collection[int]  # above these, staff must approve
+    with_staff: bool  # a card about this customer is open in the staff channel
+    knows_cancelled_order: bool  # a tool in this thread has read one
     tier_discounts: Collection[int] = ()  # the percentage off in each of the shop's tiers
     notes: str = ""  # the owner's own text; its amounts and times are supported

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from typing import Any
 
 from bot.slack.blocks import Block, Card, actions, card, context, section
 from bot.slack.cards.wording import price, tool_button
@@ -34,10 +35,12 @@ def prices(
     *,
     chosen: Sequence[str] = (),
     slot_id: str = "",
+    bike_label: str = "",
     next_page: int = 0,
 ) -> Card:
     """Each service has a button that leads on: to its free times, or straight to a `slot_id` already picked."""
     lines, rows = [], []
+    so_far: dict[str, Any] = {"slot_id": slot_id, "bike_label": bike_label}
     for service in services:
         quote = catalog.quote(setup, [service.id], customer.tier)
         line = f"*{escape(service.name)}* · {price(setup, quote)} · {hours.say_minutes(service.minutes)}"
@@ -46,14 +49,14 @@ def prices(
             customer.id,
             "book_repair" if slot_id else "check_availability",
             service_ids=[*chosen, service.id],
-            slot_id=slot_id,
+            **so_far,
         )
         lines.append(line)
         rows.append(section(f"{line}\n{escape(clip(service.description, 200))}".strip(), onward))
     if not rows:
         return menu(customer.id, "There are no services to list.")
     more = next_page and tool_button(
-        "More services", customer.id, "choose_service", chosen=list(chosen), slot_id=slot_id, page=next_page
+        "More services", customer.id, "choose_service", chosen=list(chosen), page=next_page, **so_far
     )
     return Card("\n".join(lines), [*rows, *filter(None, [actions(more or None)])])
 
@@ -80,7 +83,7 @@ def times(
             slot_id=calendar.slot_id(start),
             service_ids=ids,
             booking_id=booking_id,
-            bike_label=bike_label if tool == "book_repair" else "",
+            bike_label="" if booking_id else bike_label,
         )
 
     def browse(label: str, day: date, whole_day: bool = False) -> Block:
@@ -103,7 +106,7 @@ def times(
     if later:
         ways.append(browse("Later days", later))
     if ids and not booking_id and len(ids) < catalog.MOST_LINES:
-        ways.append(tool_button("Add a service", customer, "choose_service", chosen=ids))
+        ways.append(tool_button("Add a service", customer, "choose_service", chosen=ids, bike_label=bike_label))
     verb = "move your booking" if booking_id else "book it" if quote else "choose it"
     return card(
         f"Free times{job}",

@@ -1,6 +1,7 @@
 """The cards that tell a customer where their bookings, requests and orders stand."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from bot.desk import Desk
 from bot.slack.blocks import Block, Card, actions, card, context, section, table, verbatim
@@ -64,7 +65,10 @@ def listing(setup: Setup, customer: str, bookings: Sequence[Booking], waiting: S
         blocks += [section(lines[-1]), actions(*booking_buttons(booking))]
     drafts = {booking.id for booking in bookings if booking.status == "pending"}
     for request in waiting:
-        if request.proposal.subject not in drafts:
+        if request.offer:
+            lines.append(f"Staff offer {hours.say_when(request.offer)} in place of {_subject(request)}")
+            blocks.append(section(lines[-1], _take(request, request.offer)))
+        elif request.proposal.subject not in drafts:
             lines.append(f"⏳ Waiting for staff: {_subject(request)}")
             blocks.append(section(lines[-1], _withdraw(request)))
     if len(bookings) > MOST_LISTED:
@@ -113,9 +117,8 @@ def closed(request: Request) -> Card:
     }.get(request.status, f"Your request is withdrawn ({subject}).")
     offer = None
     if request.offer:
-        label = f"Take {hours.say_when(request.offer)}"
         text += f" They offer {hours.say_when(request.offer)} instead."
-        offer = actions(tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id))
+        offer = actions(_take(request, request.offer))
     return card(
         text,
         verbatim(f"Their note: {request.note}" if request.status == "rejected" else request.note)
@@ -152,6 +155,11 @@ def refund(refund: Refund) -> Card:
 
 def _subject(request: Request) -> str:
     return escape(request.proposal.summary)
+
+
+def _take(request: Request, offer: datetime) -> Block:
+    label = f"Take {hours.say_when(offer)}"
+    return tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id)
 
 
 def _withdraw(request: Request) -> Block:

@@ -115,7 +115,7 @@ async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
     case = await Case.by_ref(tx, ref)
     if not case:
         return Card("This conversation is closed.")
-    ticket = case.alert or await tx.get(Ticket, case.id)
+    ticket = case.alert or await tx.get(Ticket, case.place.key)
     title = ALERTS.get(ticket.category if ticket else "", "🙋 A customer needs a person")
     taker = mention(case.taken_by or "")
     state = {

@@ -35,6 +35,9 @@ def sample_facts(discount_percent=0, offered=(), bookings=(), refunds=(), amount
         refunds=[RefundFact(**refund) for refund in refunds],
         amounts=amounts,
         limits=LIMITS,
+        # The labelled replies record neither, so these claims are taken as true.
+        with_staff=True,
+        knows_cancelled_order=True,
         tier_discounts=(0, 10),
         notes=notes,
     )
