@@ -138,8 +138,8 @@ def _services(tx: Tx, contents: Contents, by: str) -> Summary:
     listed = {row.id for row in rows}
     unlisted = {slug(service.name): service for service in known.values() if service.id not in listed}
     for row in rows:
-        # A file without ids has them made from the names, which must not double a service with another id.
-        before = known.get(row.id) or (unlisted.get(row.id) if row.id == slug(row.name) else None)
+        # A list that has gained or lost its ids since the last import must not double each service.
+        before = known.get(row.id) or unlisted.pop(slug(row.name), None)
         stated = {field: value for field, value in row._asdict().items() if value is not None}
         after = before.model_copy(update=stated | {"id": before.id}) if before else Service(**stated)
         if summary.tally(before, after, describe):
@@ -218,13 +218,18 @@ def _updated(before: Order | None, id: str, row: OrderRow, today: date) -> Order
         "total": row.total,
         "currency": row.currency,
         "status": row.status,
-        "cancelled": row.cancelled,
+        "cancelled": row.cancelled or (row.cancelled is None and bool(before and _cancelled_by_column(before))),
     }
     if not before:
         return Order(id=id, placed=row.placed or today, fulfilment=row.fulfilment, items=row.items, **stated)
     # A file may lack these columns, and then what an earlier one said stands.
     optional = {"placed": row.placed, "fulfilment": row.fulfilment, "items": row.items}
     return before.model_copy(update=stated | {field: value for field, value in optional.items() if value})
+
+
+def _cancelled_by_column(order: Order) -> bool:
+    """Which a later file without that column cannot take back."""
+    return order.cancelled and order.status not in orders.CANCELLED
 
 
 def _describe_service(setup: Setup, service: Service) -> dict[str, str]:

@@ -97,6 +97,8 @@ async def why_staff(tx: Tx, refund: Refund) -> str | None:
         return "The order was cancelled."
     if order.status not in orders.PAID:
         return f"The order is marked {order.status.replace('_', ' ')}, not paid."
+    if order.status == "partially_refunded" and not order.reported_refunded:
+        return "The order is marked partially refunded, and its import did not say by how much."
     if (tx.local.date() - order.placed).days > setup.refund_window_days:
         return f"The order is older than the refund window of {setup.refund_window_days} days."
     if order.currency != setup.currency:

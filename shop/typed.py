@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
+from zlib import crc32
 
 from shop.errors import Refusal
 
@@ -167,9 +168,15 @@ def date_readings(words: str) -> list[tuple[int | None, int, int]]:
 
 def slug(name: str) -> str:
     """An id made from a name: `Basic Tune-Up` gives `basic-tune-up`. Empty if it has no letter or digit."""
-    letters = unicodedata.normalize("NFKD", tidy(name).replace("'", ""))
-    unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
-    return "-".join(re.findall(r"[^\W_]+", unaccented))[:LONGEST_ID].rstrip("-")
+    whole = "-".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=\w)\+(?!\w)", " plus ", name))))
+    # Long names often differ only at the end: "(front)" and "(rear)".
+    return whole if len(whole) <= LONGEST_ID else f"{whole[: LONGEST_ID - 9].rstrip('-')}-{crc32(whole.encode()):08x}"
+
+
+def folded(text: str) -> str:
+    """Tidy, and without accents or apostrophes."""
+    letters = unicodedata.normalize("NFKD", tidy(text).replace("'", ""))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
 
 
 def order_key(text: str) -> str:

@@ -26,8 +26,8 @@ from shop.storage.lanes import Lease
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
 
-# An old Excel file is taken too, so that its sender is told how to save it.
-EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ics")
+# Other spreadsheets are taken too, so that their senders are told how to save them.
+EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".ics", ".xls", ".ods", ".numbers")
 MOST_HITS_SHOWN = 15
 KEPT_FOR = timedelta(days=7)
 RECENT_IMPORTS = keys.mark("imports")

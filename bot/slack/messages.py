@@ -162,6 +162,8 @@ async def _queue(desk: Desk, tx: Tx, heard: Heard) -> None:
         heard = replace(heard, files=[file for file in heard.files if file not in heard.importable])
         if not heard.files:
             return
+    elif heard.importable and not place.shared and tx.is_staff(heard.user):
+        Post(to=place, card=notice("Only an admin can import a file.")).queue(tx)
     if len(heard.text) > LONGEST_MESSAGE:
         refusal = f"That message is too long for me: I read up to {LONGEST_MESSAGE:,} characters. Please shorten it."
         Post(to=place, card=notice(refusal)).queue(tx)

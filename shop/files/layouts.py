@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from shop.errors import Refusal
 from shop.money import currency_named
@@ -11,22 +12,49 @@ from shop.typed import quoted, slug
 _ASIDE = re.compile(r"[(\[].*|[ _](in[ _])?(min(ute)?s?|h(ou)?rs?|h)$", re.IGNORECASE)
 
 
+class Doubt(NamedTuple):
+    """Other headings that may be a field's real column, unless the field has a heading that settles it."""
+
+    rivals: str
+    settled_by: str = "."
+
+
 @dataclass(frozen=True)
 class Layout:
     """Each field's headings, best first, and the fields that a file must have (`a|b`: either will do)."""
 
     headings: dict[str, str]
     required: tuple[str, ...]
+    doubts: dict[str, Doubt] = field(default_factory=dict)
 
     def columns(self, row: Sequence[str]) -> dict[str, list[int]]:
         """Where this row has each field's best heading."""
         spellings = [_spellings(cell) for cell in row]
         found: dict[str, list[int]] = {}
-        for field, headings in self.headings.items():
+        for name, headings in self.headings.items():
             for heading in map(_key, headings.split(",")):
                 if places := [place for place, cell in enumerate(spellings) if heading in cell]:
-                    found.setdefault(field, places)
+                    found.setdefault(name, places)
         return found
+
+    def places(self, row: Sequence[str]) -> dict[str, int]:
+        """Each field's column. Skipping one that may hold a price, a refund or a date would be a silent misreading."""
+        found = self.columns(row)
+        claimed = {place for places in found.values() for place in places}
+        for name, doubt in self.doubts.items():
+            if not any(re.search(doubt.settled_by, slug(row[place])) for place in found.get(name, ())):
+                rivals = [
+                    at for at, cell in enumerate(row) if at not in claimed and re.search(doubt.rivals, slug(cell))
+                ]
+                if rivals and name not in found:
+                    advice = f"Head it “{name}” if it is, and otherwise rename or remove it."
+                    raise Refusal(f"The column {quoted(row[rivals[0]])} could be the order’s {name} column. {advice}")
+                found.get(name, []).extend(rivals)
+        for name, (place, *others) in found.items():
+            if others:
+                both = f"{quoted(row[place])} and {quoted(row[others[0]])}"
+                raise Refusal(f"The columns {both} could both be the {name}. Keep one.")
+        return {name: place for name, (place,) in found.items()}
 
     def missing(self, row: Sequence[str]) -> list[str]:
         found = self.columns(row)
@@ -37,13 +65,18 @@ SERVICES = Layout(
     {
         "id": "id, service id, code, service code, sku",
         "name": "name, service name, service, repair, job, title, item",
-        "price": "price, service price, labour price, labor price, rate, fee, charge, amount, cost",
+        "price": "price, service price, retail price, selling price, labour price, labor price, unit price, "
+        "rate, fee, charge, amount, cost",
         "minutes": "minutes, mins, min, duration, time, hours, hrs",
         "plus_parts": "plus parts, parts extra",
         "description": "description, details",
         "currency": "currency",
     },
     required=("name", "price", "minutes"),
+    doubts={
+        "price": Doubt(r"\b(price|total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", settled_by="price"),
+        "minutes": Doubt(r"^(min(ute)?s?|h(ou)?rs?|duration)\b", settled_by="$^"),
+    },
 )
 ORDERS = Layout(
     {
@@ -52,14 +85,23 @@ ORDERS = Layout(
         "email": "email, customer email, email address",
         "total": "total, order total, total amount, grand total, amount",
         "status": "payment status, financial status, status, order status",
-        "date": "date, order date, placed, placed at, created at, created, ordered at",
-        "refunded": "refunded, refunded amount, amount refunded, refund amount, total refunded, refund",
+        # Where there is a payment status too, this one still tells of cancellations and refunds.
+        "order_status": "order status, status",
+        "date": "date, order date, purchase date, sale date, placed, placed at, created at, created, date created, "
+        "created date, ordered at",
+        "refunded": "refunded, refunded amount, amount refunded, refund amount, order refund amount, total refunded, "
+        "refund total, refund, refunds",
         "currency": "currency, currency code",
         "cancelled": "cancelled, canceled, cancelled at, canceled at",
         "fulfilment": "fulfilment, fulfillment, fulfilment status, fulfillment status, shipping status",
         "items": "items, item, products, description",
     },
     required=("order_id", "customer|email", "total", "status"),
+    doubts={
+        "date": Doubt(r"^(?!.*(ship|deliver|due|pick|updat|modif|birth|refund|cancel)).*\b(date|timestamp|placed)\b"),
+        "refunded": Doubt(r"^(?!.*(reason|note|date|policy)).*\brefund(s|ed)?\b"),
+        "cancelled": Doubt(r"^(?!.*(reason|note|policy|fee)).*\b(cancel|void)"),
+    },
 )
 SHOPIFY = Layout(
     {
@@ -89,11 +131,12 @@ def heading_currency(heading: str, usual: str) -> str:
 
 
 def heading_time_unit(heading: str) -> str:
-    """The unit of a bare number under a heading such as `Duration (h)`."""
+    """The unit of a bare number under a heading such as `Duration (h)`. Empty if it names none, or both."""
     words = set(slug(heading).split("-"))
     if words & {"day", "days", "s", "sec", "secs", "seconds"}:
         raise Refusal(f"The column {quoted(heading)} must hold minutes or hours.")
-    return "h" if words & {"h", "hr", "hrs", "hour", "hours"} else "min"
+    hours, minutes = words & {"h", "hr", "hrs", "hour", "hours"}, words & {"m", "min", "mins", "minute", "minutes"}
+    return "" if bool(hours) == bool(minutes) else "h" if hours else "min"
 
 
 def _spellings(cell: str) -> set[str]:

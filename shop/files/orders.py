@@ -12,11 +12,15 @@ from shop.files.layouts import ORDERS, SHOPIFY, heading_currency
 from shop.files.rows import OrderRow
 from shop.files.table import Record, Table, read_table
 from shop.money import currency_code, currency_named
+from shop.orders import CANCELLED
 from shop.typed import LONGEST_ID, order_key, quoted, slug
 
 _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
-# In lower case an id needs a digit, or Ursula and Walter would be Slack users.
-_SLACK_ID = re.compile(r"<?@?([UW][A-Z0-9]{1,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
+# Without the digit, Ursula and WALTER would be Slack users.
+_SLACK_ID = re.compile(r"<?@?(U[A-Z0-9]{1,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
+# Beside an e-mail address, WILSON or W10023 is a name or a till's number.
+_BEYOND_DOUBT = re.compile(r"<?@|[UW](?=.*\d)\w{8}", re.IGNORECASE)
+_UNDONE = (*CANCELLED, "refunded", "partially_refunded", "returned", "void", "voided", "failed", "disputed")
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 
 
@@ -58,6 +62,8 @@ class _OrderReader:
         currency = _currency(record.optional("currency"), self._currency)
         total = self._amounts.read(record.required("total"), currency)
         status = _word(record.required("status", LONGEST_ID))
+        if (overall := _word(record.optional("order_status"))) in _UNDONE:
+            status = overall
         placed = record.optional("date")
         return OrderRow(
             id=str(record.cells["order_id"]),
@@ -67,8 +73,7 @@ class _OrderReader:
             status=status,
             placed=self._dates.read(placed) if placed else None,
             refunded=self._refunded(record, total, currency) or (total if status == "refunded" else 0),
-            # Shopify writes the time of cancelling, so anything but a plain no counts.
-            cancelled=status in ("cancelled", "canceled") or yes_or_no(record.optional("cancelled")) is not False,
+            cancelled=status in CANCELLED or _cancelled(record),
             fulfilment=_word(record.optional("fulfilment")),
             items="" if self.shopify else limits.shortened(record.optional("items"), limits.DESCRIPTION_LENGTH),
         )
@@ -78,7 +83,7 @@ class _OrderReader:
         for cell in written:
             if match := _EMAIL.fullmatch(cell.lower()):
                 return match[1]
-            if match := _SLACK_ID.fullmatch(cell):
+            if (match := _SLACK_ID.fullmatch(cell)) and (cell is written[-1] or _BEYOND_DOUBT.match(cell)):
                 return match[1].upper()
         if self.shopify:
             return ""
@@ -92,6 +97,11 @@ class _OrderReader:
         if refunded > total and not self.shopify:
             raise Refusal(f"The refunded amount {quoted(written)} is more than the order's total.")
         return min(refunded, total)
+
+
+def _cancelled(record: Record) -> bool | None:
+    # Shopify writes the time of cancelling, so anything but a plain no counts.
+    return yes_or_no(record.optional("cancelled")) is not False if "cancelled" in record.cells else None
 
 
 def _key(record: Record) -> str:

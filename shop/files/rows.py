@@ -27,7 +27,8 @@ class OrderRow(NamedTuple):
     status: str
     placed: date | None
     refunded: int
-    cancelled: bool
+    # None if the file has no column that would say so.
+    cancelled: bool | None
     fulfilment: str
     items: str
 

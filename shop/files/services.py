@@ -7,11 +7,13 @@ from shop.files import limits
 from shop.files.columns import Amounts, yes_or_no
 from shop.files.layouts import SERVICES, heading_currency, heading_time_unit
 from shop.files.rows import ServiceRow
-from shop.files.table import Record, read_table
+from shop.files.table import Record, Table, read_table
 from shop.money import currency_named
 from shop.typed import LONGEST_ID, parse_minutes, quoted, slug, tidy
 
 _PLUS_PARTS = re.compile(r"\(?(?:\+|plus) ?parts\)?$", re.IGNORECASE)
+_HOURLY = re.compile(r"(per|/) ?h(ou)?r?\b|hourly", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"[\d.,]+")
 
 
 def read_services(data: bytes, currency: str) -> list[ServiceRow]:
@@ -20,7 +22,10 @@ def read_services(data: bytes, currency: str) -> list[ServiceRow]:
     if heading_currency(table.headings["price"], currency) != currency:
         raise Refusal(f"The column {quoted(table.headings['price'])} is not in the shop's {currency}.")
     amounts = Amounts([_price(record.cells["price"][:254]) for record in table.records])
-    time_unit = heading_time_unit(table.headings["minutes"])
+    time_unit = _time_unit(table)
+    heading = table.headings["price"]
+    if _HOURLY.search(heading) or (slug(heading) == "rate" and time_unit == "h"):
+        raise Refusal(f"The column {quoted(heading)} may be a rate by the hour. Give each job’s price under “Price”.")
     found: dict[str, tuple[int, ServiceRow]] = {}
     for record in table.records:
         try:
@@ -31,6 +36,17 @@ def read_services(data: bytes, currency: str) -> list[ServiceRow]:
         if earlier != service:
             raise record.refusal(f"The service {quoted(service.id)} is also in row {number}, with other details.")
     return [service for _, service in found.values()]
+
+
+def _time_unit(table: Table) -> str:
+    heading = table.headings["minutes"]
+    if unit := heading_time_unit(heading):
+        return unit
+    bare = [cell for record in table.records if _BARE_NUMBER.fullmatch(cell := record.cells["minutes"])]
+    # A spreadsheet shows "2 h" for a cell that holds 2, and no price list is all jobs of under ten minutes.
+    if bare and all(re.fullmatch(r"\d?([.,]\d+)?", cell) for cell in bare):
+        raise Refusal(f"The column {quoted(heading)} could hold minutes or hours. Head it “Minutes” or “Hours”.")
+    return "min"
 
 
 def _service(record: Record, amounts: Amounts, currency: str, time_unit: str) -> ServiceRow:
@@ -63,7 +79,7 @@ def _price(cell: str) -> str:
 
 
 def _minutes(written: str, unit: str) -> int:
-    minutes = parse_minutes(f"{written} {unit}" if re.fullmatch(r"[\d.,]+", written) else written)
+    minutes = parse_minutes(f"{written} {unit}" if _BARE_NUMBER.fullmatch(written) else written)
     if minutes > limits.SERVICE_MINUTES:
         raise Refusal(f"{quoted(written)} is longer than the limit of {limits.SERVICE_MINUTES} minutes.")
     return minutes

@@ -69,12 +69,10 @@ def layout_of(data: bytes, *layouts: Layout) -> Layout:
 def read_table(data: bytes, *layouts: Layout) -> Table:
     """Read by the first layout that fits."""
     header = _find_header(data, layouts)
-    places = {}
-    for field, (place, *others) in header.layout.columns(header.cells).items():
-        if others:
-            both = f"{quoted(header.cells[place])} and {quoted(header.cells[others[0]])}"
-            raise Refusal(f"Row {header.number}: The columns {both} could both be the {field}. Keep one.")
-        places[field] = place
+    try:
+        places = header.layout.places(header.cells)
+    except Refusal as cause:
+        raise Record(header.number, {}).refusal(cause) from None
     records = list(_records(header, places))
     if not records:
         raise Refusal(f"There is nothing below the header in row {header.number}.")

@@ -91,9 +91,14 @@ async def test_a_file_that_slack_will_not_hand_over_is_reported(menu_desk, drop)
 
 @pytest.mark.parametrize(
     ("user", "name", "channel"),
-    [(CUSTOMER, "a.csv", None), (STAFF, "a.csv", None), (ADMIN, "a.jpg", None), (ADMIN, "a.csv", HELP_CHANNEL)],
+    [(CUSTOMER, "a.csv", None), (ADMIN, "a.jpg", None), (ADMIN, "a.csv", HELP_CHANNEL)],
 )
 async def test_any_other_file_is_an_ordinary_message(desk, user, name, channel):
     files = [(name, PRICES.encode(), "text/plain")]
     [answer] = await desk.say("Look at this", "What is it?", user=user, channel=channel, files=files)
     assert answer.shown == "What is it?"
+
+
+async def test_staff_are_told_that_only_an_admin_imports(menu_desk):
+    refusal, _ = await menu_desk.say("", user=STAFF, files=[("a.csv", PRICES.encode(), "text/plain")])
+    assert ("Only an admin" in refusal.shown, await price(menu_desk)) == (True, 2000)

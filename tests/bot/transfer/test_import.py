@@ -10,6 +10,7 @@ from shop.errors import Refusal
 from shop.storage import keys
 from shop.storage.store import Store
 from tests.bot.transfer.kit import CLOSED_ON_FRIDAY, PRICES, audited, everything, many_orders, order, order_file, setup
+from tests.support.model_server import call
 from tests.support.rig import FRIDAY_9
 
 
@@ -156,3 +157,20 @@ async def test_another_calendars_event_never_lifts_a_closure(store, load, other)
     text = CLOSED_ON_FRIDAY.replace("UID:1\n", "" if "UID" in other else "UID:1\n").replace("20270108", other)
     assert "not in the file stay (1)" in await load("closures", text)
     assert [each.start.day for each in (await setup(store)).closures] == [8, 15]
+
+
+async def test_a_price_list_that_gains_ids_updates_its_services(store, load):
+    assert "0 new, 1 changed" in await load("services", "SKU,name,price,minutes\nLAB-01,Flat Repair,22,20\n")
+    assert (await setup(store)).services["flat-fix"].price == 22_00
+
+
+async def test_a_file_without_the_column_does_not_undo_a_cancellation(store, load):
+    await load("orders", order_file("7,U0CUSTOMER,40,paid,yes", extra=",cancelled"))
+    await load("orders", order_file("7,U0CUSTOMER,40,paid"))
+    assert (await order(store, "7")).cancelled
+
+
+async def test_an_order_refunded_by_an_unknown_amount_goes_to_staff(desk, load):
+    await load("orders", order_file("7,U0CUSTOMER,45,Partially refunded"))
+    await desk.say("Refund 45 on order 7", call("refund_order", order_id="7", amount=45))
+    assert await desk.statuses() == ["pending"]

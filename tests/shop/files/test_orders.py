@@ -27,7 +27,7 @@ def read(*rows, extra="date"):
 
 def test_four_columns_are_enough():
     data = xlsx(sheet(["Order ID", "Customer", "Total", "Status"], [1001, "u012abc", 120.5, "Paid"]))
-    assert read_orders(data, "USD", ZONE) == [OrderRow("1001", "U012ABC", 12050, "USD", "paid", None, 0, False, "", "")]
+    assert read_orders(data, "USD", ZONE) == [OrderRow("1001", "U012ABC", 12050, "USD", "paid", None, 0, None, "", "")]
 
 
 def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
@@ -44,7 +44,7 @@ def test_a_trimmed_shopify_export_keeps_the_number_that_customers_know():
 
 def test_a_refunded_order_has_nothing_left_unless_an_amount_says_so():
     orders = read("1;U01;50;Refunded;", "2;U01;50;refunded;20", "3;U01;50;Canceled;N/A", extra="refunded")
-    assert [(order.refunded, order.cancelled) for order in orders] == [(5000, False), (2000, False), (0, True)]
+    assert [(order.refunded, order.cancelled) for order in orders] == [(5000, None), (2000, None), (0, True)]
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,9 @@ def test_the_column_settles_the_decimal_mark(other, total):
         (["1;U01;5;paid;13/1/26", "2;U01;5;paid;1/13/26", "3;U01;5;paid;1/2/26"], "date", "Row 4: .*ambiguous"),
         (["1;U01;5;paid;2026-02-30"], "date", "Row 2: .*not a date"),
         (["1;Walter;5;paid"], "date", "Row 2: .*Slack user id"),
+        (["1;WALTER;5;paid"], "date", "Row 2: .*Slack user id"),
+        (["1;U01;5;paid;5"], "Refund value", "Row 1: .*could be the order’s refunded"),
+        (["1;U01;5;paid;2024-01-01"], "Invoice date", "Row 1: .*could be the order’s date"),
         (["1;U01;-5;paid"], "date", "Row 2: .*negative"),
         (["1;U01;$5;paid;EUR"], "currency", "Row 2: .*must be in EUR"),
         (["1;U01;5;paid;6"], "refunded", "Row 2: .*more than"),
@@ -84,3 +87,14 @@ def test_a_dropped_file_is_known_by_its_content():
     assert kind_of("download", "BEGIN:VCALENDAR\r\n".encode("utf-16")) == "closures"
     with pytest.raises(Refusal, match="neither CSV"):
         kind_of("bike.png", b"\x89PNG\r\n\x1a\n\x00\x00")
+
+
+def test_an_order_status_that_undoes_the_payment_prevails():
+    rows = "".join(f"{n},a@example.com,40,Paid,{each}\n" for n, each in enumerate(["Refunded", "Cancelled", "Shipped"]))
+    orders = read_orders(f"Order ID,Email,Total,Payment Status,Order Status\n{rows}".encode(), "USD", ZONE)
+    assert [(each.status, each.refunded) for each in orders] == [("refunded", 4000), ("cancelled", 0), ("paid", 0)]
+
+
+def test_a_name_or_a_tills_number_does_not_take_the_order_from_its_e_mail_address():
+    orders = read(*(f"{each};{each};5;paid;a@example.com" for each in ("UPTON", "W10023", "U012ABCDE")), extra="email")
+    assert [order.customer for order in orders] == ["a@example.com", "a@example.com", "U012ABCDE"]

@@ -29,7 +29,7 @@ SAVED = {
     "German": "sep=;\r\nNAME;Price (€);Duration\r\nFlat Repair;20,50 €;20 min\r\nRévision;1.180;1h30\r\n".encode(),
     "title and totals": f'"Our" prices, 2027\n\n{CLEAN},,\nTotal,1200.50,110\n'.encode(),
     "pasted twice": (CLEAN * 2).encode(),
-    "hours": "Service,Time in hours,Rate\nFlat Repair,0:20,20.5\nRévision,1.5,1180\n".encode(),
+    "hours": "Service,Time in hours,Fee\nFlat Repair,0:20,20.5\nRévision,1.5,1180\n".encode(),
     "workbook": xlsx(
         sheet(["Notes"]),
         sheet(["Prices"], [], HEADER, ["Flat Repair", 20.500000000000004, 20], ["Révision", "1.180,00", 90.0]),
@@ -76,6 +76,11 @@ def test_a_bad_row_is_named(rows, cause):
         ("name,price (cents),minutes", "whole units"),
         ("name,price,time (days)", "minutes or hours"),
         ("name,price (net),price (gross),minutes", "could both be the price"),
+        ("name,cost,time,total", "could both be the price"),
+        ("name,rate,hours", "by the hour"),
+        ("name,price per hour,minutes", "no column for price"),
+        ("name,price,hours,minutes", "could both be the minutes"),
+        ("name,price,duration", "minutes or hours"),
     ],
 )
 def test_a_doubtful_header_is_refused(header, cause):
@@ -121,3 +126,14 @@ def test_an_export_holds_no_formula_and_imports_unchanged(name, description):
     for separator in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(export), delimiter=separator) for cell in row]
         assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_what_the_shop_pays_is_not_what_it_charges():
+    [row] = read_services(b"Service,Cost,Retail Price,Duration\nOverhaul,70,180,180\n", "USD")
+    assert row.price == 180_00
+
+
+def test_names_that_differ_only_at_the_end_are_different_services():
+    long = "Hydraulic disc brake bleed and pad replacement"
+    data = f"name,price,minutes\n{long} (front),5,5\n{long} (rear),6,5\nTune-Up,7,5\nTune-Up+,8,5\n"
+    assert len(read_services(data.encode(), "USD")) == 4
