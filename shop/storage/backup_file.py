@@ -5,6 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Annotated, Literal, NamedTuple
@@ -57,6 +58,8 @@ def write(path: Path, snapshot: Snapshot) -> None:
     if path.exists() and not path.is_file():
         raise Refusal(f"{path} is not a regular file. Give the name of the file to write.")
     try:
+        if path.exists() and path.stat().st_size and not _is_backup(path):
+            raise Refusal(f"{path} is not a Front Desk backup, so it was left as it is. Give another name.")
         with NamedTemporaryFile(dir=path.parent, prefix=".backup-", delete=False) as file:
             try:
                 with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as lines:
@@ -92,3 +95,9 @@ def read(path: Path) -> Snapshot:
             return Snapshot(header.front_desk_backup, entries)
         fault = f"does not hold the {header.keys:,} keys that its header promises"
     raise Refusal(f"{path} {fault}. Nothing was changed.")
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as lines:
+        return b'"front_desk_backup"' in lines.readline(10_000)
+    return False

@@ -181,3 +181,10 @@ async def test_a_running_desk_drops_its_turn_and_takes_up_the_restored_queue(des
     assert [message.shown for message in desk.dm()[1:]] == ["Yes, still here."]
     await desk.press(desk.staff_cards()[0], "Approve", STAFF)
     assert await desk.statuses() == ["booked"]
+
+
+async def test_a_backup_never_replaces_another_kind_of_file(store, tmp_path):
+    (prices := tmp_path / "prices.csv").write_text("name,price,minutes")
+    with pytest.raises(Refusal, match="not a Front Desk backup"):
+        backup_file.write(prices, await backup.take(store.redis))
+    assert prices.read_text() == "name,price,minutes"
