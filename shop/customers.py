@@ -10,9 +10,12 @@ from shop.setup import STANDARD_TIER
 from shop.storage import keys
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
+from shop.typed import folded
 
 MOST_BIKES = 20
 WALK_IN = "P"
+# The end of a phone number, which is the same with any country or area code before it.
+LOCAL_DIGITS = 7
 
 
 class Bike(BaseModel):
@@ -57,7 +60,9 @@ class Contact(Record):
 
     @property
     def search_words(self) -> set[str]:
-        return {*re.findall(r"\w+", self.name.casefold()), _digits(self.phone), self.email} - {""}
+        # O’Brien is found by "obrien" and by "brien".
+        names = re.findall(r"\w+", folded(self.name + " " + re.sub("['’]", " ", self.name)))
+        return {*names, _digits(self.phone), _digits(self.phone)[-LOCAL_DIGITS:], self.email} - {""}
 
 
 async def get(tx: Tx, id: str) -> Customer:
@@ -116,9 +121,14 @@ async def walk_in(tx: Tx, name: str, phone: str) -> str:
 async def find(tx: Tx, query: str, most: int = 10) -> list[Contact]:
     """Customers whose name, phone number or e-mail address has words that start as the query's do."""
     if "@" in query:
-        wanted = [query.strip().casefold()]
-    else:
-        wanted = re.findall(r"\w+", query.casefold()) if re.search(r"[^\W\d]", query) else [_digits(query)]
+        return await _starting_with(tx, [query.strip().casefold()], most)
+    if re.search(r"[^\W\d]", query):
+        return await _starting_with(tx, re.findall(r"\w+", folded(query)), most)
+    number = _digits(query)
+    return await _starting_with(tx, [number], most) or await _starting_with(tx, [number[-LOCAL_DIGITS:]], most)
+
+
+async def _starting_with(tx: Tx, wanted: list[str], most: int) -> list[Contact]:
     if not any(wanted):
         return []
     prefix = b"[" + max(wanted, key=len).encode()

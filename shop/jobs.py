@@ -1,15 +1,13 @@
-"""The job after booking: walk-ins, its progress through the workshop, and revised estimates."""
+"""The job after booking: walk-ins, and its progress through the workshop."""
 
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import cast
 
 from shop import bookings, calendar, catalog, customers, hours, requests
-from shop.bookings import IN_THE_SHOP, Booking, Plan, StaffNote, Status
-from shop.catalog import Line
+from shop.bookings import IN_THE_SHOP, Booking, StaffNote, Status
 from shop.errors import NoRoom, Refusal
 from shop.storage import keys, lanes
-from shop.storage.record import new_id
 from shop.storage.tx import Tx
 
 UNCOLLECTED_AFTER = timedelta(days=3)
@@ -130,6 +128,9 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
         raise Refusal(f"{booking.id} is already marked {booking.status.replace('_', ' ')}.")
     if status == "no_show" and tx.local < booking.plan.start:
         raise Refusal(f"{booking.id} is not due until {hours.say_when(booking.plan.start)}.")
+    if status in ("ready", "collected") and not booking.estimate and booking.proposed.quote != booking.plan.quote:
+        total = tx.setup.show(booking.proposed.quote.total)
+        raise Refusal(f"A new total of {total} for {booking.id} is waiting for staff. Approve or reject that first.")
     moving = booking.change and booking.change.start != booking.plan.start
     if moving or status not in IN_THE_SHOP:
         await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
@@ -154,47 +155,6 @@ async def reopen(tx: Tx, booking: Booking, by: str) -> None:
     tx.put(customer)
     await _set_state(tx, booking, booking.closed_from)
     tx.audit(by, "booking.reopened" if missed else "booking.uncollected", booking.id)
-
-
-async def revise_estimate(tx: Tx, booking: Booking, extra: list[Line], parts: int, by: str) -> None:
-    """Adds work or parts, for the customer to accept. A walk-in's yes is taken by the staff who enter it."""
-    if booking.status not in NEXT_STATES:
-        raise Refusal("Work can be added only to a job that is booked or in the workshop.")
-    if not extra and not parts:
-        raise Refusal("Add a service, other work or parts.")
-    if booking.needs_a_time:
-        raise Refusal("This job needs a new time first.")
-    plan = booking.plan
-    quote = plan.quote.model_copy(update={"lines": plan.quote.lines + extra, "parts": plan.quote.parts + parts})
-    if len(quote.lines) > catalog.MOST_LINES:
-        raise Refusal(f"A job takes up to {catalog.MOST_LINES} lines of work.")
-    mechanic = plan.mechanic
-    if quote.minutes > plan.quote.minutes:
-        try:
-            mechanic = await calendar.find_mechanic(tx, plan.start, quote.minutes, booking.id, mechanic)
-        except NoRoom:
-            raise NoRoom(
-                f"The job would take {hours.say_minutes(quote.minutes)}, and nobody is free for that long. "
-                "Give fewer extra minutes (0 leaves the calendar alone), or move the job after it."
-            ) from None
-    await requests.void(tx, booking.customer, booking.id, "replaced", by)
-    booking.change, booking.estimate = Plan(quote=quote, start=plan.start, mechanic=mechanic), new_id("E")
-    if customers.is_walk_in(booking.customer):
-        await bookings.confirm(tx, booking, approved_by=by, by=by)
-    else:
-        await bookings.save(tx, booking)
-        tx.audit(by, "booking.estimated", booking.id, tx.setup.show(quote.total))
-
-
-async def answer_estimate(tx: Tx, booking: Booking, estimate: str, *, accept: bool) -> None:
-    """An accepted estimate becomes the customer's own proposed change, under the usual approval rule."""
-    if booking.estimate != estimate:
-        raise Refusal("That estimate has been answered or replaced.")
-    booking.estimate = None
-    if not accept:
-        booking.change = None
-    await bookings.save(tx, booking)
-    tx.audit(booking.customer, f"booking.estimate_{'accepted' if accept else 'declined'}", booking.id)
 
 
 def add_note(tx: Tx, booking: Booking, text: str, by: str) -> None:

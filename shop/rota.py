@@ -116,7 +116,8 @@ def say_absence(absence: Absence) -> str:
     if start.time() == end.time() == time():
         days = " to ".join(dict.fromkeys(map(hours.say_day, (start, last))))
         return f"{days} {last.year}"
-    return f"{hours.say_when(start)}–{f'{end:%H:%M}' if start.date() == last.date() else hours.say_when(end)}"
+    until = f"{end:%H:%M}" if start.date() == last.date() else hours.say_when(end)
+    return f"{hours.say_day(start)} {start.year}, {start:%H:%M}–{until}"
 
 
 def coming_closures(setup: Setup, now: datetime) -> list[str]:

@@ -14,7 +14,7 @@ from bot.settings import reveal
 from bot.slack import home, interactions
 from bot.slack.cards import people  # noqa: F401
 from bot.slack.commands import dispatch
-from bot.slack.handlers import conversations, customers, decisions, navigation, workshop  # noqa: F401
+from bot.slack.handlers import conversations, customers, decisions, navigation, pricing, workshop  # noqa: F401
 from bot.slack.messages import Ears
 
 ANY = re.compile("")

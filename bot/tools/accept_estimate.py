@@ -1,6 +1,6 @@
 from bot.tools._base import Visit
 from bot.tools._booking import BookingTool
-from shop import bookings, jobs
+from shop import bookings, estimates
 from shop.requests import Proposal
 
 
@@ -14,7 +14,7 @@ class AcceptEstimate(BookingTool):
 
     async def propose(self, visit: Visit) -> Proposal:
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
-        await jobs.answer_estimate(visit.tx, booking, self.estimate, accept=True)
+        await estimates.answer(visit.tx, booking, self.estimate, accept=True)
         proposal = await self.proposal_for(visit, booking)
         # The job keeps its time, so there is none to hold or to offer another for.
         return proposal.model_copy(update={"title": "New estimate", "starts": None})

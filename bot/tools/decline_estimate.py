@@ -1,6 +1,6 @@
 from bot.slack.blocks import notice
 from bot.tools._base import Outcome, Tool, Visit
-from shop import bookings, jobs
+from shop import bookings, estimates
 
 
 class DeclineEstimate(Tool):
@@ -14,7 +14,7 @@ class DeclineEstimate(Tool):
 
     async def run(self, visit: Visit) -> Outcome:
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
-        await jobs.answer_estimate(visit.tx, booking, self.estimate, accept=False)
+        await estimates.answer(visit.tx, booking, self.estimate, accept=False)
         quote = booking.plan.quote
         text = f"Understood. We’ll do only {quote.work}, for {visit.tx.setup.show(quote.total)}."
         return Outcome({"estimate": "declined"}, notice(text))

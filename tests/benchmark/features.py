@@ -7,7 +7,7 @@ from bot.agent.memory import Thread
 from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
 from bot.slack.commands.table import COMMANDS
 from bot.slack.place import Place
-from shop import approvals, bookings, calendar, hours, jobs, requests
+from shop import approvals, bookings, calendar, estimates, hours, requests
 from tests.benchmark import shops
 from tests.benchmark.acks import probing
 from tests.benchmark.stage import PATIENCE_SECONDS, Wrong
@@ -59,7 +59,7 @@ class Tour:
 
         async def estimate(tx):
             booking = await bookings.own(tx, CUSTOMER, None)
-            await jobs.revise_estimate(tx, booking, [], parts=500, by=STAFF)
+            await estimates.revise(tx, booking, [], parts=500, by=STAFF)
             return {"booking_id": booking.id, "estimate": booking.estimate}
 
         async def offer(tx):

@@ -7,7 +7,7 @@ from itertools import combinations
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from shop import bookings, disruption, jobs
+from shop import bookings, disruption, estimates, jobs
 from shop.catalog import Line
 from shop.setup import Absence, Mechanic
 from tests.faults.counter import STAFF, explore, pick
@@ -138,7 +138,7 @@ class Shop(RuleBasedStateMachine):
     @rule(nth=nth, price=st.sampled_from([10_00, 100_00]), minutes=st.sampled_from([0, 60]), answer=st.booleans())
     def estimate(self, nth, price, minutes, answer):
         extra = [Line(service="extra", name="Extra", price=price, minutes=minutes)]
-        self.staff(nth, lambda tx, booking: jobs.revise_estimate(tx, booking, extra, 5_00, STAFF))
+        self.staff(nth, lambda tx, booking: estimates.revise(tx, booking, extra, 5_00, STAFF))
         if answer:
             self.answer_estimates("", "accept_estimate")
 

@@ -51,6 +51,7 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
         actions(*_steps(tx, booking)),
         actions(
             button("Add work or parts…", "estimate", id) if can_grow else None,
+            button("Take off…", "correct", id) if can_grow and _can_shrink(booking) else None,
             button("Add a note…", "note", id),
             _move(booking) if booking.status == "booked" else None,
             _hand_over(booking) if jobs.can_hand_over(booking) else None,
@@ -91,6 +92,10 @@ def _steps(tx: Tx, booking: Booking) -> list[Block]:
         return [undo(booking)]
     states = () if booking.needs_a_time else jobs.next_states(tx, booking)
     return [button(STEPS[state], "advance", f"{booking.id} {state}") for state in states]
+
+
+def _can_shrink(booking: Booking) -> bool:
+    return bool(booking.estimate or booking.plan.quote.parts or booking.plan.quote.lines[1:])
 
 
 def _move(booking: Booking) -> Block:

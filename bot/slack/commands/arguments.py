@@ -1,15 +1,14 @@
-"""Finding people, services, mechanics and days in what follows a subcommand."""
+"""Finding people, services and mechanics in what follows a subcommand."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date, timedelta
 from functools import lru_cache
 from typing import TypeVar
 
-from shop import catalog, customers, hours, typed
+from shop import catalog, customers, typed
 from shop.errors import Refusal
-from shop.setup import Absence, Service, Setup
+from shop.setup import Service, Setup
 from shop.storage.tx import Tx
 from shop.typed import quoted, tidy
 
@@ -21,13 +20,6 @@ MOST_LEADING_WORDS = 16
 # A bare id needs a digit, or a name in capitals would pass for one.
 _USER = re.compile(r"(?:@|(?=\w*\d))([UW][A-Z0-9]{5,20})")
 _CHANNEL = re.compile(r"(?:#|(?=\w*\d))([CG][A-Z0-9]{5,20})")
-_CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?"
-_HOURS = re.compile(rf"(?<!\S)(?:from )?{_CLOCK} ?(?:[-–—]|to) ?{_CLOCK}(?![^\s,])", re.IGNORECASE)
-# A reason that starts like this is more likely a part of the date that could not be read.
-_MORE_OF_A_DATE = re.compile(
-    r"[\d&+-]|(for \d+|next|to|till|until|through|and|from|after|before|at|morning|afternoon|evening|tomorrow"
-    r"|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)\b"
-)
 
 
 def unquoted(text: str) -> str:
@@ -117,37 +109,6 @@ def mechanic(setup: Setup, text: str) -> str:
             return only
     known = ", ".join(each.name for each in setup.mechanics.values()) or "none yet"
     raise Refusal(f"{quoted(text)} does not name one mechanic. There are: {known}.")
-
-
-def absence(text: str, today: date) -> Absence:
-    """Reads `24-26 Dec Christmas` or `tomorrow 1pm-5pm training`."""
-    timed = next((found for found in _HOURS.finditer(text) if re.search(r":|[ap]m", found[0].lower())), None)
-    if timed:
-        text = f"{text[: timed.start()].strip() or 'today'} {text[timed.end() :].lstrip(',')}"
-    (first, last), reason = leading(text, lambda words: _coming_days(words, today))
-    if _MORE_OF_A_DATE.match(tidy(reason)) or (timed and first != last):
-        raise Refusal(f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm.")
-    [(start, end)] = typed.parse_spans(timed[0]) if timed else [(0, typed.DAY_MINUTES)]
-    return Absence(start=hours.at(first, start), end=hours.at(last, end), reason=unquoted(reason))
-
-
-def nearby_days(text: str, today: date, ahead: int) -> tuple[date, date]:
-    """Like `typed.parse_days`, but a date with no year that is more than `ahead` days off is the one just past."""
-    words = tidy(text)
-    for step, word in enumerate(("yesterday", "today", "tomorrow"), -1):
-        words = words.replace(word, str(today + timedelta(days=step)))
-    period = 365 if re.search(r"\d", words) else 7
-    return typed.parse_days(words, today - timedelta(days=max(0, period - 1 - ahead)))
-
-
-def _coming_days(text: str, today: date) -> tuple[date, date]:
-    words = tidy(text)
-    if match := re.fullmatch(r"(?:for )?([1-9]\d?) days?", words):
-        return today, today + timedelta(days=int(match[1]) - 1)
-    if words in ("this week", "next week"):
-        monday = today - timedelta(days=today.weekday()) + timedelta(weeks=words == "next week")
-        return max(monday, today), monday + timedelta(days=6)
-    return typed.parse_days(re.sub(r"^(until|till|through) ", "today to ", words), today)
 
 
 def _ids(text: str, pattern: re.Pattern[str], what: str) -> list[str]:

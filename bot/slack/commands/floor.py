@@ -3,7 +3,7 @@
 import re
 
 from bot.slack.blocks import Card, Modal
-from bot.slack.commands import arguments
+from bot.slack.commands import arguments, dates
 from bot.slack.commands.call import Call
 from bot.slack.handlers.workshop import walk_in_form
 from bot.slack.screens import Screen
@@ -15,7 +15,7 @@ from shop.typed import order_key
 
 
 async def day(tx: Tx, call: Call) -> Screen:
-    first, _ = arguments.nearby_days(call.text or "today", tx.local.date(), ahead=max(tx.setup.horizon_days, 6))
+    first, _ = dates.nearby_days(call.text or "today", tx.local.date(), ahead=max(tx.setup.horizon_days, 6))
     return Screen(name="day", about=str(first))
 
 

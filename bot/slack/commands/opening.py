@@ -6,13 +6,13 @@ from functools import partial
 from bot import morning
 from bot.slack.blocks import Card, context, section
 from bot.slack.cards import jobs
-from bot.slack.commands import arguments
+from bot.slack.commands import arguments, dates
 from bot.slack.commands.call import Call
 from bot.slack.text import escape
 from shop import customers, disruption, hours, rota, typed
 from shop.disruption import Hit
 from shop.errors import Refusal
-from shop.setup import Span
+from shop.setup import Absence, Span
 from shop.storage.tx import Tx
 
 MOST_LISTED = 20
@@ -43,13 +43,13 @@ async def zone(tx: Tx, call: Call) -> Card:
 
 
 async def close(tx: Tx, call: Call) -> Card:
-    closure = arguments.absence(call.text, tx.local.date())
+    closure = dates.absence(call.text, tx.local.date())
     rota.add_absence(tx, None, closure, call.user)
-    return await _carry_out(tx, call, f"Closed: {rota.say_absence(closure)}.")
+    return await _carry_out(tx, call, f"Closed: {_with_reason(closure)}.")
 
 
 async def reopen(tx: Tx, call: Call) -> Card:
-    lifted = arguments.absence(call.text, tx.local.date())
+    lifted = dates.absence(call.text, tx.local.date())
     rota.lift_absence(tx, None, lifted, call.user)
     return await _carry_out(tx, call, f"Open as usual: {rota.say_absence(lifted)}.")
 
@@ -78,14 +78,14 @@ async def days_off(tx: Tx, call: Call) -> Card:
 
 async def away(tx: Tx, call: Call) -> Card:
     id, name, rest = _mechanic(tx, call)
-    absence = arguments.absence(rest or "today", tx.local.date())
+    absence = dates.absence(rest or "today", tx.local.date())
     rota.add_absence(tx, id, absence, call.user)
-    return await _carry_out(tx, call, f"{name} is away: {rota.say_absence(absence)}.")
+    return await _carry_out(tx, call, f"{name} is away: {_with_reason(absence)}.")
 
 
 async def back(tx: Tx, call: Call) -> Card:
     id, name, rest = _mechanic(tx, call)
-    lifted = arguments.absence(rest, tx.local.date()) if rest else rota.rest_of_absence(tx, id)
+    lifted = dates.absence(rest, tx.local.date()) if rest else rota.rest_of_absence(tx, id)
     rota.lift_absence(tx, id, lifted, call.user)
     return await _carry_out(tx, call, f"{name} works as usual: {rota.say_absence(lifted)}.")
 
@@ -128,6 +128,11 @@ def _mechanic(tx: Tx, call: Call) -> tuple[str, str, str]:
     return id, escape(tx.setup.mechanic_name(id)), rest
 
 
+def _with_reason(absence: Absence) -> str:
+    """So that words which were meant as part of the date are seen to have been taken otherwise."""
+    return rota.say_absence(absence) + (f" (reason: {escape(absence.reason)})" if absence.reason else "")
+
+
 def _hours_line(tx: Tx) -> str:
     return f"Hours: {hours.say_hours(tx.setup)} ({tx.setup.time_zone})."
 
@@ -135,9 +140,9 @@ def _hours_line(tx: Tx) -> str:
 def _weekly_hours(text: str) -> dict[int, list[Span]]:
     """Reads `Mon-Fri 9am-5:30pm, Sat 10-2; Sun closed`: days, then their hours, as often as it takes."""
     day = r"(?:mon|tue|wed|thu|fri|sat|sun|week|daily|every)"
-    changed: dict[int, list[Span]] = {}
+    spans: dict[tuple[int, ...], list[str]] = {}
     for part in re.split(rf"(?:(?<=[\d.])|(?<=[ap]m)|(?<=closed)|(?<=noon))[,; ]+(?:and )?(?={day})", typed.tidy(text)):
         if not (match := re.fullmatch(r"(\D+?):? ((?:from )?(?:\d|noon|closed|off).*?)[;,]?", part)):
             raise Refusal(f"{typed.quoted(part)} needs both days and hours, like Mon-Fri 9am-5:30pm or Sun closed.")
-        changed |= dict.fromkeys(typed.parse_weekdays(match[1]), typed.parse_spans(match[2]))
-    return changed
+        spans.setdefault(tuple(typed.parse_weekdays(match[1])), []).append(match[2])
+    return {day: typed.parse_spans(", ".join(said)) for days, said in spans.items() for day in days}

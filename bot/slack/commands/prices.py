@@ -111,9 +111,12 @@ async def remove_tier(tx: Tx, call: Call) -> Card:
 
 
 async def give_tier(tx: Tx, call: Call) -> Card:
-    person, _, tier = call.text.rpartition(" ")
-    if not person:
+    words = call.text.split()
+    if len(words) < 2:
         raise Refusal("Name both the customer and the tier: /desk tier give @maya member")
+    # Either may have several words.
+    split = next((at for at in range(1, len(words)) if typed.slug(" ".join(words[at:])) in tx.setup.tiers), -1)
+    person, tier = " ".join(words[:split]), " ".join(words[split:])
     if arguments.customer_id(tier):
         person, tier = tier, person.removesuffix(" to")
     customer = await arguments.customer(tx, person)

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from bot import forget
 from bot.slack.blocks import Card
 from bot.slack.cards.wording import when, who
-from bot.slack.commands import arguments
+from bot.slack.commands import arguments, dates
 from bot.slack.commands.call import Call
 from bot.slack.place import Place
 from bot.slack.reports import SendReport
@@ -87,5 +87,5 @@ def _period(words: str, today: date) -> tuple[date, date]:
         case ["last", "month"]:
             return _period("month", today.replace(day=1) - timedelta(days=1))
     if re.fullmatch(r"[a-z]+( \d{4})?", words) and typed.date_readings(f"1 {words}"):
-        return _period("month", arguments.nearby_days(f"1 {words}", today, ahead=0)[0])
-    return arguments.nearby_days(words, today, ahead=0)
+        return _period("month", dates.nearby_days(f"1 {words}", today, ahead=0)[0])
+    return dates.nearby_days(words, today, ahead=0)

@@ -4,21 +4,19 @@ from datetime import date, datetime
 from typing import cast
 
 from bot.slack import blocks
-from bot.slack.blocks import Block, Card, Modal, field, text_input
+from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.cards.jobs import line, undo
 from bot.slack.cards.wording import price, status, when, who
-from bot.slack.commands import arguments
+from bot.slack.handlers.fields import chosen_services, services_field
 from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
 from bot.slack.text import escape, one_line
-from shop import bookings, catalog, customers, hours, jobs, money, typed
+from shop import bookings, catalog, customers, hours, jobs, typed
 from shop.bookings import IN_THE_SHOP, Booking, Status
-from shop.catalog import Line
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
-MOST_OPTIONS = 100
 WHEN_FIELDS = (
     field("day", "Day", {"type": "datepicker"}, optional=True),
     field("time", "Time", {"type": "timepicker"}, optional=True, hint="Leave it blank for the first free time."),
@@ -31,7 +29,7 @@ def walk_in_form(setup: Setup, name: str = "") -> Modal:
     fields = [
         field("name", "Name", text_input(NAME_LENGTH, name[:NAME_LENGTH])),
         field("phone", "Phone", text_input(30), optional=True),
-        _services_field(setup, optional=False),
+        services_field(setup, optional=False),
         field("bike", "Bike", text_input(NAME_LENGTH), optional=True),
         *WHEN_FIELDS,
     ]
@@ -49,7 +47,7 @@ async def book_walk_in(tx: Tx, form: Form) -> Card:
     if not name:
         raise FieldError("name", "Give the customer’s name.")
     with beside("services"):
-        ids = _chosen_services(tx.setup, form)
+        ids = chosen_services(tx.setup, form)
         minutes = catalog.quote(tx.setup, ids, "").minutes
     with beside(_when_field(form)):
         booking = await jobs.book_walk_in(tx, name, phone, ids, await _start(tx, form, minutes), bike, form.user)
@@ -137,75 +135,6 @@ async def ask_for_note(tx: Tx, press: Press) -> Modal:
 async def add_note(tx: Tx, form: Form) -> Card:
     jobs.add_note(tx, await jobs.for_staff(tx, form.subject, form.user), form.values["note"], form.user)
     return Card("Noted.")
-
-
-@on_press("estimate", "staff")
-async def ask_for_estimate(tx: Tx, press: Press) -> Modal:
-    booking = await jobs.for_staff(tx, press.value, press.user)
-    quote = booking.plan.quote
-    walk_in = customers.is_walk_in(booking.customer)
-    lines = [
-        f"So far: {escape(quote.work)}, {price(tx.setup, quote)}.",
-        "Ask the customer first: saving this counts as their yes." if walk_in else "The customer accepts or declines.",
-        "This replaces the estimate or change that is not agreed yet." if booking.change else "",
-    ]
-    hint = "Blank takes the services’ own times. 0 leaves the calendar as it is."
-    fields = [
-        blocks.section("\n".join(filter(None, lines))),
-        *([_services_field(tx.setup, optional=True)] if tx.setup.services else []),
-        field("work", "Other work", text_input(NAME_LENGTH), optional=True),
-        field("labour", "Price of the other work", text_input(20), optional=True),
-        field("parts", "Price of parts", text_input(20), optional=True),
-        field("minutes", "Extra time", text_input(20), optional=True, hint=hint),
-    ]
-    return Modal("estimate", "Add work or parts", "Save" if walk_in else "Send", fields, booking.id)
-
-
-@on_submit("estimate", "staff")
-async def revise_estimate(tx: Tx, form: Form) -> Card:
-    booking = await jobs.for_staff(tx, form.subject, form.user)
-    extra = _extra_work(tx.setup, form)
-    with beside("parts"):
-        parts = money.parse_amount(form.values["parts"] or "0", tx.setup.currency)
-    with beside("minutes" if any(each.minutes for each in extra) else "work"):
-        await jobs.revise_estimate(tx, booking, extra, parts, form.user)
-    total = price(tx.setup, booking.proposed.quote)
-    return Card(f"Sent the customer an estimate of {total}." if booking.estimate else f"{booking.id} is now {total}.")
-
-
-def _extra_work(setup: Setup, form: Form) -> list[Line]:
-    work, labour, time = one_line(form.values["work"]), form.values["labour"], form.values["minutes"]
-    with beside("services"):
-        extra = [catalog.line_for(catalog.service(setup, id)) for id in _chosen_services(setup, form)]
-    if bool(work) != bool(labour):
-        raise FieldError("labour" if work else "work", "Other work needs both a name and a price.")
-    if work:
-        with beside("labour"):
-            extra.append(Line(service="", name=work, price=money.parse_amount(labour, setup.currency), minutes=0))
-    with beside("minutes"):
-        minutes = arguments.minutes(time) if time else None
-    if minutes and not extra:
-        raise FieldError("minutes", "Extra time needs a service or other work to go with it.")
-    if extra and minutes is not None:
-        for each in extra:
-            each.minutes = 0
-        extra[-1].minutes = minutes
-    return extra
-
-
-def _services_field(setup: Setup, *, optional: bool) -> Block:
-    if len(setup.services) > MOST_OPTIONS:
-        hint = "Names or ids, with commas between them. /desk services WORD looks them up."
-        return field("services", "Services", text_input(1000), optional=optional, hint=hint)
-    options = [
-        blocks.option(f"{each.name[:55]} · {setup.show(each.price)}", each.id) for each in setup.services.values()
-    ]
-    return field("services", "Services", {"type": "multi_static_select", "options": options}, optional=optional)
-
-
-def _chosen_services(setup: Setup, form: Form) -> list[str]:
-    chosen = form.values.get("services") or []
-    return [each.id for each in arguments.services(setup, chosen)] if isinstance(chosen, str) else chosen
 
 
 def _when_field(form: Form) -> str:

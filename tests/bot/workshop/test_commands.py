@@ -286,3 +286,8 @@ async def test_a_new_services_form_is_filled_in_from_the_line(counter, desk, lin
     assert await desk.submit({}, ADMIN) == {}
     added = list((await counter.setup()).services.values())[-1]
     assert (added.name, added.price, added.minutes) == (name, 15_00, 120)
+
+
+async def test_a_tier_of_several_words_can_be_given(counter):
+    await counter.run("tier set Club Members 10%")
+    assert "now in the tier club-members" in await counter.says(f"tier give {CUSTOMER} Club Members")

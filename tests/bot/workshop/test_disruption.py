@@ -139,3 +139,38 @@ async def test_a_mechanic_who_is_back_early_is_back_for_good_but_keeps_their_hol
     assert "Wed 6 Jan to Fri 8 Jan" in await counter.says("back Ines")
     away = (await counter.setup()).mechanics["ines"].away
     assert [(each.start.day, each.end.day) for each in away] == [(4, 6), (11, 18)]
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("sick Marek 4-8 Jan", "Tue 5 Jan to Fri 8 Jan 2027"),
+        ("close 4 Jan 1pm-5pm", "Tue 4 Jan 2028, 13:00–17:00"),
+        ("close Friday noon-5pm", "Fri 8 Jan 2027, 12:00–17:00"),
+        ("close 1 May May Day", "Sat 1 May 2027 (reason: May Day)"),
+        ("away Ines Friday for a wedding", "Fri 8 Jan 2027 (reason: for a wedding)"),
+        ("away Ines Wed-Fri", "Wed 6 Jan to Fri 8 Jan 2027"),
+        ("hours Mon-Fri 9-12, Mon-Fri 1-5", "Mon–Fri 09:00–12:00, 13:00–17:00"),
+    ],
+)
+async def test_days_are_read_as_they_were_meant(counter, desk, line, answer):
+    await desk.wait("2027-01-05T08:00")
+    assert answer in await counter.says(line)
+
+
+async def test_days_that_are_in_any_doubt_change_nothing(counter, desk):
+    await desk.wait("2027-01-05T08:00")
+    before = await counter.setup()
+    assert "5 Jan to 6 Jan or 11 Jan to 13 Jan" in await counter.says("sick Ines Mon-Wed")
+    for line in (
+        "close 24 Dec, 31 Dec",
+        "close 24 Dec closing at 1pm",
+        "close Mondays",
+        "away Ines 11 Jan for two weeks",
+        "away Ines Monday for a week",
+        "away Ines 1 Feb holiday until 14 Feb",
+        "away Ines Friday pm",
+        "away Ines Friday half day",
+    ):
+        await counter.run(line)
+        assert await counter.setup() == before, line

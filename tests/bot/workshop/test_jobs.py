@@ -291,3 +291,37 @@ async def test_a_no_show_and_its_undoing_do_not_get_staff_round_their_own_limit(
     await desk.book("suspension-service", user=STAFF)
     assert "Ask a colleague" in (await counter.press(marked, "Undo", STAFF)).shown
     assert await desk.statuses() == ["no_show", "booked"]
+
+
+async def test_accepted_parts_cannot_be_lost_by_closing_the_job_before_staff_decide(counter, desk, job):
+    card = await counter.fill(await counter.run(f"find {job.id}"), "Add work or parts…", parts="120")
+    await desk.press(desk.dm()[-1], "Accept")
+    card = await counter.press(card, "Ready")
+    assert "Approve or reject that first" in card.shown
+    await desk.press(desk.staff_cards()[-1], "Approve", STAFF)
+    await counter.press(card, "Ready")
+    assert any("comes to $185.00" in message.shown for message in desk.dm())
+
+
+async def test_a_mistyped_estimate_can_be_lowered_but_not_raised(counter, desk):
+    booking = await counter.walk_in()
+    card = await counter.run(f"find {booking.id}")
+    card = await counter.fill(card, "Add work or parts…", services="flat-fix", parts="420")
+    await counter.press(card, "Take off…")
+    assert "only lower" in (await desk.submit({"parts": "500"}, ADMIN))["parts"]
+    assert not await desk.submit({"parts": "42", "dropped": "1"}, ADMIN)
+    [booking] = await desk.bookings()
+    assert (booking.plan.quote.work, booking.plan.quote.total) == ("Basic Tune-Up", 107_00)
+
+
+async def test_staff_cannot_lower_the_price_of_their_own_job(counter, desk):
+    await desk.book("flat-fix", "wheel-true", user=STAFF)
+    [booking] = await desk.bookings()
+    await counter.press(await counter.run(f"find {booking.id}", STAFF), "Take off…", STAFF)
+    assert "your own job" in (await desk.submit({"dropped": "1"}))["parts"]
+
+
+async def test_a_walk_in_is_found_as_people_would_type_them(counter):
+    await counter.walk_in("José O’Brien-Müller", "+1 (312) 555-0142")
+    for query in ("Jose", "muller", "obrien", "O'Brien", "brien", "312 555 0142", "555-0142", "+1 312"):
+        assert "José" in await counter.says(f"find {query}"), query
