@@ -28,6 +28,8 @@ IDLE_HOURS = 16
 LONGEST_SUMMARY = 1000
 LONGEST_BLOCK = 3000
 
+Role = Literal["system", "user"]
+
 
 class Case(Record):
     """A conversation has one at a time, stored under its key; `number` tells it from earlier ones."""
@@ -39,6 +41,8 @@ class Case(Record):
     # Where the customer last wrote, which in a DM can be any of its threads.
     place: Place
     customer: str
+    # Who else has raised something in a shared thread.
+    others: list[str] = []
     summary: str
     opened: datetime
     # Why triage raised it. The ticket moves on with the conversation; this does not.
@@ -65,6 +69,10 @@ class Case(Record):
         return f"case:{self.ref}"
 
     @property
+    def who(self) -> str:
+        return " and ".join(map(mention, (self.customer, *self.others)))
+
+    @property
     def timer(self) -> str:
         return lanes.timer("CaseDue", self.id)
 
@@ -74,6 +82,7 @@ class Noted(Task):
 
     place: Place
     text: str
+    role: Role = "system"
 
     @property
     def lane(self) -> str:
@@ -81,7 +90,7 @@ class Noted(Task):
 
     async def apply(self, tx: Tx) -> None:
         thread = await memory.load(tx, self.place)
-        thread.note(self.text)
+        thread.messages.append({"role": self.role, "content": self.text})
         thread.trim()
         tx.put(thread)
 
@@ -99,6 +108,10 @@ async def has_room(tx: Tx, place: Place, customer: str) -> bool:
 async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequence[str] = ()) -> Case:
     """Puts the conversation before staff, on its existing card if it has one."""
     if case := await current(tx, place):
+        if customer != case.customer and customer not in case.others:
+            memory.recall(case.others, customer)
+            half = LONGEST_SUMMARY // 2
+            case.summary = f"{clip(case.summary, half)}\n\n{clip(summary, half)}"
         Redraw(about=case.card).queue(tx)
     else:
         id, summary = place.conversation, clip(summary, LONGEST_SUMMARY)
@@ -145,13 +158,16 @@ async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> 
             Post(to=case.place, card=Card(f"{mention(by)} from the workshop has joined you.")).queue(tx)
             rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
             tell_staff(tx, case, Card(f"📣 {rule} Start a reply with `{ASIDE}` to keep it among staff."))
-    _expect_activity(tx, case)
+            case.times_raised = 0
+            _expect_answer(tx, case)
+    if in_person:
+        _expect_activity(tx, case)
 
 
 def hand_back(tx: Tx, case: Case, by: str) -> None:
     if case.status == "taken":
         Post(to=case.place, card=Card("You’re back with the front desk. What else can I do for you?")).queue(tx)
-        Noted(place=case.place, text="Staff have handed the conversation back to you.").queue(tx)
+        _remember(tx, case.place, "Staff have handed the conversation back to you.")
         tell_staff(tx, case, Card("Handed back to the desk. Replies here no longer reach the customer."))
     elif case.status == "waiting":
         text = "Our staff have closed your request for a person. If you still need one, please ask again."
@@ -175,9 +191,7 @@ def relay_to_staff(tx: Tx, case: Case, user: str, text: str, files: Sequence[str
     _quote(tx, case, f"{mention(user)} wrote:", text)
     _share_files(tx, case, files)
     if case.status == "taken" and not case.unanswered:
-        case.unanswered = True
-        tx.put(case)
-        tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
+        _expect_answer(tx, case)
 
 
 def relay_to_customer(tx: Tx, case: Case, by: str, text: str, files: Sequence[str]) -> None:
@@ -190,7 +204,18 @@ def relay_to_customer(tx: Tx, case: Case, by: str, text: str, files: Sequence[st
 
 
 def remember_staff(tx: Tx, case: Case, text: str) -> None:
-    Noted(place=case.place, text=f"A member of staff told the customer: {clip(text, 2000)}").queue(tx)
+    _remember(tx, case.place, f"A member of staff told the customer: {clip(text, 2000)}")
+
+
+def _remember(tx: Tx, place: Place, text: str) -> None:
+    Noted(place=place, text=text).queue(tx)
+    remember_in_dm(tx, place, text)
+
+
+def remember_in_dm(tx: Tx, place: Place, text: str, role: Role = "system") -> None:
+    """After a takeover in one of a DM's threads, the customer may carry on in the DM itself."""
+    if place.user and place.thread:
+        Noted(place=place._replace(thread=""), text=text, role=role).queue(tx)
 
 
 def tell_staff(tx: Tx, case: Case, message: Card, *, broadcast: bool = False) -> None:
@@ -203,7 +228,7 @@ class CaseDue(Task):
     async def apply(self, tx: Tx) -> None:
         case = await tx.get(Case, self.id)
         if case and case.status == "taken" and case.unanswered and not case.times_raised:
-            text = f"⏰ {mention(case.customer)} is waiting for {mention(case.taken_by or '')} to answer or hand back."
+            text = f"⏰ {case.who}: waiting for {mention(case.taken_by or '')} to answer or hand back."
             tell_staff(tx, case, Card(text), broadcast=True)
             case.times_raised = 1
             tx.put(case)
@@ -211,7 +236,7 @@ class CaseDue(Task):
         elif case and case.status == "taken":
             hand_back(tx, case, DESK)
         elif case and case.status == "waiting":
-            tell_staff(tx, case, Card(f"⏰ {mention(case.customer)} is still waiting for a person."), broadcast=True)
+            tell_staff(tx, case, Card(f"⏰ {case.who}: still waiting for a person."), broadcast=True)
             case.times_raised += 1
             tx.put(case)
             for wait in RAISE_AGAIN_AFTER_HOURS[case.times_raised :][:1]:
@@ -240,6 +265,12 @@ def _share_files(tx: Tx, case: Case, files: Sequence[str]) -> None:
 def _quote(tx: Tx, case: Case, opening: str, text: str) -> None:
     for first in range(0, len(text), LONGEST_BLOCK):
         tell_staff(tx, case, card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_BLOCK])))
+
+
+def _expect_answer(tx: Tx, case: Case) -> None:
+    case.unanswered = True
+    tx.put(case)
+    tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
 
 
 def _expect_activity(tx: Tx, case: Case) -> None:

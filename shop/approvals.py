@@ -29,19 +29,22 @@ async def decide(
     return request, True
 
 
-async def take_offer(tx: Tx, booking: bookings.Booking) -> str | None:
-    """If what is proposed is just what staff offered, uses the offer up and returns who made it."""
+async def offered_by(tx: Tx, booking: bookings.Booking) -> str | None:
+    """Who offered just what is proposed, if anyone did."""
     plan = booking.proposed
-    for request in await requests.offers_for(tx, booking.customer):
-        asked = await tx.need(bookings.Booking, request.proposal.subject)
-        anew = not asked.is_open and booking.status == "pending" and booking.bike in ("", asked.bike)
-        if (anew or asked.id == booking.id) and (plan.quote, plan.start) == (request.proposal.quote, request.offer):
-            booking.bike = asked.bike
-            customer = await customers.get(tx, booking.customer)
-            customer.offers.remove(request.id)
-            tx.put(customer)
+    for request, asked in await _offers_about(tx, booking):
+        if (plan.start, plan.quote.total) == (request.offer, request.proposal.amount):
+            booking.bike = booking.bike or asked.bike
             return request.decided_by
     return None
+
+
+async def end_offers(tx: Tx, booking: bookings.Booking) -> None:
+    """The job has a time now, whether or not it is the one offered."""
+    for request, _ in await _offers_about(tx, booking):
+        customer = await customers.get(tx, booking.customer)
+        customer.offers.remove(request.id)
+        tx.put(customer)
 
 
 async def for_staff(tx: Tx, id: str, by: str) -> Request:
@@ -82,3 +85,14 @@ async def fall_due(tx: Tx, id: str) -> Request | None:
         tx.put(request)
         tx.audit(DESK, "request.nudged", id)
     return None
+
+
+async def _offers_about(tx: Tx, booking: bookings.Booking) -> list[tuple[Request, bookings.Booking]]:
+    """Open offers for the same work on the same bike, each with the booking that was asked for."""
+    found, work = [], sorted(booking.proposed.quote.service_ids)
+    for request in await requests.offers_for(tx, booking.customer):
+        asked, shown = await tx.need(bookings.Booking, request.proposal.subject), request.proposal.quote
+        anew = not asked.is_open and ("" in (asked.bike, booking.bike) or asked.bike == booking.bike)
+        if (anew or asked.id == booking.id) and shown and sorted(shown.service_ids) == work:
+            found.append((request, asked))
+    return found

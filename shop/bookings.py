@@ -130,6 +130,8 @@ async def draft_change(
     tx: Tx, booking: Booking, by: str, start: datetime | None = None, service_ids: list[str] | None = None
 ) -> None:
     check_not_started(booking)
+    if booking.estimate and by == booking.customer:
+        raise Refusal(f"Please accept or decline the new estimate for {booking.id} first. It is under My bookings.")
     quote = booking.plan.quote
     if service_ids:
         quote = catalog.quote(tx.setup, service_ids, "", earlier=quote)

@@ -121,7 +121,7 @@ async def open_for(tx: Tx, customer_id: str) -> list[Request]:
 async def offers_for(tx: Tx, customer_id: str) -> list[Request]:
     """Declined requests whose other time can still be taken."""
     offered = await tx.many(Request, (await customers.get(tx, customer_id)).offers)
-    return [request for request in offered if request.offer and tx.now < request.expires]
+    return [request for request in offered if request.offer and tx.local < request.offer and tx.now < request.expires]
 
 
 async def make_offer(tx: Tx, request: Request, start: datetime) -> None:

@@ -83,7 +83,8 @@ async def _run(visit: Visit, tool: Tool) -> Result:
         turn.written = {call: result for call, result in turn.written.items() if not made or made_by(result) != made}
         turn.written[fingerprint] = outcome.result
         recall(visit.thread.writes, fingerprint)
-        visit.thread.last_made = made
+    if "bookings" not in tool.answers:
+        visit.thread.last_made = made_by(outcome.result)
     turn.told |= outcome.told
     if outcome.card or outcome.told:
         turn.cards = [

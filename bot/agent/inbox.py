@@ -167,7 +167,8 @@ class Decided(Entry):
         note = f" Staff added: {request.note}" if request.note and not secret else ""
         visit.thread.note(f"Request {request.id}{about} was {verdict}. The customer has been told.{note}")
         visit.turn.told = True
-        if not request.call.more_asked or not visit.desk.provider or await silenced(visit):
+        # An offer is for the customer to answer, not the model.
+        if request.offer or not request.call.more_asked or not visit.desk.provider or await silenced(visit):
             return await conclude(visit)
         visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
         visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."

@@ -54,6 +54,8 @@ class Thread(Record):
     # What tools have returned here, against which the model's prose is checked.
     offered: list[datetime] = []
     amounts: list[int] = []
+    # Whose those amounts are, in a thread where several write: one customer's discount is not another's.
+    quoted_to: str = ""
     bookings: list[str] = []
     refunds: list[str] = []
     # The services last discussed.
@@ -61,7 +63,7 @@ class Thread(Record):
     files: list[str] = []
     # The fingerprints of recent writes, which carrying on after a decision must not repeat.
     writes: list[str] = []
-    # The booking or refund of the latest write, which is what "that" means.
+    # The booking or refund that the latest call made, if it made one: what "that" means.
     last_made: str = ""
     knows_cancelled_order: bool = False
     # Cards whose buttons have done their one job, each with the id of what it made.

@@ -23,7 +23,6 @@ async def objection(visit: Visit, text: str) -> str | None:
     bookings, refunds = await _records(visit)
     prices, notes = _catalog(setup)
     offers = await requests.offers_for(tx, customer.id)
-    unpaid = any(refund.status == "approved" for refund in refunds)
     facts = Facts(
         currency=setup.currency,
         now=tx.local,
@@ -39,8 +38,9 @@ async def objection(visit: Visit, text: str) -> str | None:
             *(booking.change.quote.total for booking in bookings if booking.change),
         ],
         limits=(setup.booking_limit, setup.refund_limit),
-        with_staff=bool(unpaid or customer.open_requests or await cases.current(tx, visit.place)),
+        with_staff=bool(customer.open_requests or await cases.current(tx, visit.place)),
         knows_cancelled_order=visit.thread.knows_cancelled_order,
+        estimate_open=any(booking.estimate for booking in bookings),
         notes=f"{notes}\n{setup.tier(customer.tier).playbook}",
     )
     return unsupported(text, facts)

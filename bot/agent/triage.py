@@ -7,10 +7,10 @@ from bot.agent import fallback, intents
 from bot.agent.model import Outage, PromptRefused
 from bot.agent.tickets import FOR_STAFF, Ticket, Triage, by_rules, most_pressing
 from bot.desk import Desk
-from bot.slack.blocks import notice
+from bot.slack.blocks import Card, notice
 from bot.slack.outbox import Redraw
 from bot.slack.place import Place
-from bot.slack.text import clip, one_line
+from bot.slack.text import clip, mention, one_line
 from bot.tasks import Hopeless, Task, TryLater
 from shop import customers, requests
 from shop.customers import Contact, Customer
@@ -125,8 +125,8 @@ class Classify(Task):
         # A card that was just raised for this very message says it already.
         if earlier and (case.alert or not self._raised(case)):
             loud = triage.category == "safety" or not case.alert or case.alert.category != triage.category
-            news = f"{triage.category.capitalize()}: {clip(said, cases.LONGEST_SUMMARY)}"
-            cases.tell_staff(tx, case, notice(news), broadcast=loud)
+            opening = Card(f"{triage.category.capitalize()}, from {mention(self.user)}:")
+            cases.tell_staff(tx, case, notice(clip(said, cases.LONGEST_SUMMARY)).after(opening), broadcast=loud)
         case.alert = _graver(case.alert or triage, triage)
 
     def _raised(self, case: cases.Case) -> bool:

@@ -66,6 +66,8 @@ class Turn:
             if not thread.messages or self.place.shared or self.place.thread:
                 memory.note_author(tx, self.customer, self.place)
             thread.turn = TurnState(entry=entry)
+            if self.place.shared and thread.quoted_to != self.customer:
+                thread.quoted_to, thread.amounts = self.customer, []
             if self.opening:
                 author = f"[{self.customer}] " if self.place.shared else ""
                 thread.messages.append({"role": "user", "content": author + self.opening})
@@ -78,6 +80,8 @@ class Turn:
             # Until someone has been asked for, staff get the customer's photos but not every word.
             words = "" if case.status == "flagged" else self.said or ("" if self.files else self.opening)
             cases.relay_to_staff(tx, case, self.customer, words, self.files)
+            if case.status == "taken" and self.said:
+                cases.remember_in_dm(tx, self.place, self.said, role="user")
             thread.turn.relayed = case.status != "flagged"
         return Visit(self.desk, tx, self.customer, self.place, thread, thread.turn, self.said)
 

@@ -32,13 +32,13 @@ async def announce(tx: Tx) -> None:
     # A cancellation or a new request speaks for the request that it ends.
     explained = {event.subject for event in events if event.action == "booking.cancelled"}
     opened = await tx.many(Request, [event.subject for event in events if event.action == "request.opened"])
-    explained |= {request.proposal.subject for request in opened}
+    explained |= {request.proposal.subject for request in opened if request.is_open}
     for event in events:
         kind, _, what = event.action.partition(".")
         if kind == "request":
             request = await tx.need(Request, event.subject)
             _request_for_staff(tx, request, what)
-            if what == "opened":
+            if what == "opened" and request.is_open:
                 Post(to=shown_in(request), card=receipts.paused(request)).queue(tx)
             elif what in UNMADE and request.proposal.subject not in explained:
                 Post(to=shown_in(request), card=receipts.closed(request)).queue(tx)

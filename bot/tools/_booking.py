@@ -20,8 +20,10 @@ def describe(setup: Setup, booking: Booking) -> Result:
         "when": hours.say_when(plan.start),
         "total": wording.price(setup, plan.quote),
         "bike": booking.bike,
-        "change_not_yet_agreed": booking.change and f"{booking.change.quote.work}, {wording.when(booking.change)}",
     }
+    if change := booking.change:
+        name = "estimate_that_only_its_buttons_answer" if booking.estimate else "change_not_yet_agreed"
+        facts[name] = f"{change.quote.work}, {wording.when(change)}, {wording.price(setup, change.quote)}"
     return {name: value for name, value in facts.items() if value}
 
 
@@ -64,11 +66,12 @@ class BookingTool(AboutBookings, GuardedTool):
         )
 
     async def submit(self, visit: Visit, proposal: Proposal) -> Outcome:
-        if offered_by := await approvals.take_offer(visit.tx, await visit.tx.need(Booking, proposal.subject)):
+        if offered_by := await approvals.offered_by(visit.tx, await visit.tx.need(Booking, proposal.subject)):
             return await self.carry_out(visit, proposal.subject, approved_by=offered_by)
         return await super().submit(visit, proposal)
 
     async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:
         booking = await visit.tx.need(Booking, subject)
         await bookings.confirm(visit.tx, booking, approved_by, by=approved_by or visit.customer)
+        await approvals.end_offers(visit.tx, booking)
         return Outcome(describe(visit.tx.setup, booking), told=True)

@@ -321,3 +321,38 @@ async def test_an_offer_can_be_taken_in_words_but_only_as_it_was_made(desk, card
     await desk.book(*work, slot=slot)
     assert "offered_by_staff" in desk.model.requests[-1].text
     assert await desk.statuses() == ["rejected", status]
+
+
+async def offer_monday(desk):
+    await desk.press(desk.staff_cards()[-1], "Note or other time…", STAFF)
+    await desk.submit({"day": "2027-01-11", "time": "10:00"})
+    return desk.dm()[-1]
+
+
+async def test_an_offer_still_books_after_the_customer_has_named_the_bike(desk, card):
+    await desk.say("It is my commuter", call("remember_bike", label="commuter"), "Saved.")
+    await desk.press(await offer_monday(desk), "Take Mon 11 Jan, 10:00")
+    assert await desk.statuses() == ["rejected", "booked"]
+
+
+async def test_an_offer_ends_when_the_job_is_booked_at_another_time(desk, card):
+    offer = await offer_monday(desk)
+    await desk.book("tune-up-full", slot=TUESDAY_9)
+    await desk.press(desk.staff_cards()[-1], "Approve", STAFF)
+    [answer] = await desk.press(offer, "Take Mon 11 Jan, 10:00")
+    assert "no longer open" in answer.shown
+
+
+async def test_the_model_is_not_asked_to_answer_an_offer_for_the_customer(desk):
+    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
+    await desk.say("It needs an overhaul. Book Friday at 9", book, "")
+    await offer_monday(desk)
+    assert len(desk.model.requests) == 2
+
+
+async def test_a_request_that_the_same_reply_voids_is_not_said_to_be_waiting(desk):
+    await desk.book("tune-up-basic")
+    more = call("move_booking", service_ids=["tune-up-basic", "suspension-service"])
+    answers = await desk.say("Add the suspension and move it", calls(more, call("move_booking", slot_id=FRIDAY_14)), "")
+    said = "".join(answer.shown for answer in answers)
+    assert ("replaces your earlier request" in said, "needs approval" in said) == (True, False)

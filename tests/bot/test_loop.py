@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from bot.agent import memory
 from bot.agent.loop import MAX_STEPS
-from bot.sandbox import CUSTOMER, OTHER_CUSTOMER
+from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER
 from bot.tools.recall_bikes import RecallBikes
+from shop import customers
 from tests.support.model_server import Raw, call, calls
 from tests.support.rig import FRIDAY_9
 
@@ -213,3 +214,11 @@ async def test_one_customer_cannot_spend_the_shops_tokens(desk, monkeypatch):
     [answer] = await desk.say("hello", "Hello!", user=OTHER_CUSTOMER)
     assert menu.buttons
     assert not answer.buttons
+
+
+async def test_one_customers_discount_supports_no_price_for_another(desk):
+    await desk.do(lambda tx: customers.set_tier(tx, CUSTOMER, "member", "U0ADMIN"))
+    [first] = await desk.say("How much is a tune-up?", call("lookup_service", query="tune-up"), channel=HELP_CHANNEL)
+    there = {"user": OTHER_CUSTOMER, "channel": HELP_CHANNEL, "thread": first.thread}
+    [answer] = await desk.say("And for me?", "That would be $58.50 for you too.", "It is $65.00.", **there)
+    assert answer.shown == "It is $65.00."

@@ -173,6 +173,8 @@ async def test_a_handoff_that_nobody_picks_up_is_raised_again(desk, card):
 
 async def test_a_forgotten_takeover_returns_to_the_desk(desk, card):
     await desk.press(card, "Take over", STAFF)
+    await desk.wait(minutes=30)
+    assert "to answer or hand back" in desk.under(card)[-1].shown
     await desk.wait(days=3)
     assert await desk.say("hello?", "Hello!")
 
@@ -314,3 +316,20 @@ async def test_the_model_cannot_claim_an_errand_that_nobody_ran(desk, lie):
 async def test_the_model_may_say_that_staff_have_it_once_they_do(desk, card):
     [answer] = await desk.say("Did you tell anyone?", "Yes, I've passed this to our staff.")
     assert answer.shown.startswith("Yes")
+
+
+async def test_a_card_names_each_customer_who_raised_something_in_a_shared_thread(menu_desk):
+    [first] = await menu_desk.say("I want to complain", channel=HELP_CHANNEL)
+    await menu_desk.say("My battery is swollen", user=OTHER_CUSTOMER, channel=HELP_CHANNEL, thread=first.thread)
+    [card] = menu_desk.staff_cards()
+    assert all(fact in card.shown for fact in ("Safety fault", "Maya", "Tom", "complain", "battery is swollen"))
+
+
+async def test_what_was_said_to_staff_in_a_thread_is_known_in_the_dm_afterwards(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    [question] = await reply(desk, card, "What is wrong?")
+    await desk.say("The wheel wobbles", thread=question.ts)
+    await reply(desk, card, "That needs truing")
+    await desk.press(desk.staff_cards()[-1], "Hand back", STAFF)
+    await desk.say("Book what Ana said", "Which day?")
+    assert all(words in desk.model.requests[-1].text for words in ("wheel wobbles", "needs truing", "handed"))

@@ -150,3 +150,10 @@ async def test_the_hours_come_with_the_closures_ahead(menu_desk):
     await menu_desk.change(closures=[Absence(start=datetime(2027, 1, 6), end=datetime(2027, 1, 7))])
     [answer] = await menu_desk.say("are you open on Wednesday?")
     assert "Closed: Wed 6 Jan 2027" in answer.shown
+
+
+@pytest.mark.parametrize("between", ["I'd like a refund on A-1001", "book a flat repair sunday at 9am"])
+async def test_cancel_that_does_not_reach_past_a_change_of_subject(menu_desk, between):
+    for text in ("book a full overhaul friday at 9am", between, "actually cancel that"):
+        await menu_desk.say(text)
+    assert await menu_desk.statuses() == ["pending"]

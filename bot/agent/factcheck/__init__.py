@@ -5,7 +5,7 @@
 
 - `claims` finds what is said to have happened, by a listed phrase or else by `grammar`. It drops what `hedges`
   shows to be a question, condition or denial, and asks `records` for a booking or refund that bears out the rest.
-- `errands` holds "I've asked a mechanic" and "your order is cancelled" against what is with staff, and the order.
+- `errands` holds "I've asked a mechanic", "your order is cancelled" and the like against the records.
 - `amounts` holds each amount against those that `reckoning` derives from the records.
 - `discounts` holds percentages and gifts against the customer's tier.
 - `times` holds each time against free starts, bookings and opening hours.

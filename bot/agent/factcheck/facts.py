@@ -43,5 +43,6 @@ class Facts:
     limits: Collection[int]  # above these, staff must approve
     with_staff: bool  # a card about this customer is open in the staff channel
     knows_cancelled_order: bool  # a tool in this thread has read one
+    estimate_open: bool = False
     tier_discounts: Collection[int] = ()  # the percentage off in each of the shop's tiers
     notes: str = ""  # the owner's own text; its amounts and times are supported

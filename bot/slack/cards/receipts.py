@@ -62,7 +62,9 @@ def listing(setup: Setup, customer: str, bookings: Sequence[Booking], waiting: S
     lines, blocks = [], []
     for booking in bookings[:MOST_LISTED]:
         lines.append(booking_line(setup, booking))
-        blocks += [section(lines[-1]), actions(*booking_buttons(booking))]
+        if booking.estimate and booking.change:
+            lines[-1] += f"\n🔧 A new estimate waits for your answer: {price(setup, booking.change.quote)}"
+        blocks += [section(lines[-1]), actions(*_answers(booking), *booking_buttons(booking))]
     drafts = {booking.id for booking in bookings if booking.status == "pending"}
     for request in waiting:
         if request.offer:
@@ -86,14 +88,10 @@ def estimate(setup: Setup, booking: Booking, change: Plan) -> Card:
     added = [f"{line.name}, {setup.show(line.price)}" for line in after.lines[len(before.lines) :]]
     if after.parts > before.parts:
         added.append(f"Parts, {setup.show(after.parts - before.parts)}")
-    answer = {"booking_id": booking.id, "estimate": booking.estimate}
     return card(
         f"🔧 *A new estimate for {booking.id}: {price(setup, after)}*",
         *table({"Bike": booking.bike, "Added": "\n".join(added), "Total before": setup.show(before.total)}),
-        actions(
-            tool_button("Accept", booking.customer, "accept_estimate", "primary", None, **answer),
-            tool_button("Decline", booking.customer, "decline_estimate", None, None, **answer),
-        ),
+        actions(*_answers(booking)),
     )
 
 
@@ -155,6 +153,16 @@ def refund(refund: Refund) -> Card:
 
 def _subject(request: Request) -> str:
     return escape(request.proposal.summary)
+
+
+def _answers(booking: Booking) -> list[Block]:
+    if not booking.estimate:
+        return []
+    answer = {"booking_id": booking.id, "estimate": booking.estimate}
+    return [
+        tool_button("Accept", booking.customer, "accept_estimate", "primary", None, **answer),
+        tool_button("Decline", booking.customer, "decline_estimate", None, None, **answer),
+    ]
 
 
 def _take(request: Request, offer: datetime) -> Block:

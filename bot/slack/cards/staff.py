@@ -128,13 +128,13 @@ async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
     triage = f"{ticket.category} · Priority: {PRIORITY[ticket.priority]} · " if ticket else ""
     blocks = [
         header(title),
-        section(f"From {mention(case.customer)}"),
+        section(f"From {case.who}"),
         verbatim(case.summary),
         context(triage + _link(desk, case.place)),
         section(state),
         case_buttons(case) if case.status != "closed" else None,
     ]
-    return Card(f"{title}: {mention(case.customer)}", list(filter(None, blocks)))
+    return Card(f"{title}: {case.who}", list(filter(None, blocks)))
 
 
 def _link(desk: Desk, place: Place) -> str:

@@ -19,7 +19,7 @@ from shop.storage.tx import Tx
 SETS = (keys.WAITING_REQUESTS, keys.OPEN_CASES, keys.DISPLACED_BOOKINGS, keys.UNPAID_REFUNDS)
 # A backlog must not push today’s jobs off the first page of Home.
 UNMARKED_SHOWN = 10
-CASE_STATES = {"waiting": "is waiting for a person", "flagged": "needs a look", "taken": "is talking to {}"}
+CASE_STATES = {"waiting": "waiting for a person", "flagged": "needs a look", "taken": "talking to {}"}
 
 
 @screen("waiting", "staff")
@@ -76,7 +76,7 @@ async def _cases(tx: Tx, viewer: Viewer) -> list[Row]:
     rows: list[Row] = []
     for state, wording in CASE_STATES.items():
         for case in (case for case in cases if case.status == state):
-            text = f"{mention(case.customer)} {wording.format(mention(case.taken_by or ''))}"
+            text = f"{case.who} · {wording.format(mention(case.taken_by or ''))}"
             if card := cards.get(case.card):
                 text += f" · <{viewer.desk.slack.link(Place(card.channel, card.ts))}|Open the card>"
             rows.append([section(text), verbatim(clip(case.summary, 300)), staff.case_buttons(case)])

@@ -1,4 +1,4 @@
-"""The words for things that only staff can do."""
+"""The words for things that the model cannot do by saying so."""
 
 from bot.agent.factcheck.vocabulary.notation import Phrases
 
@@ -19,3 +19,9 @@ ORDER_CANCELLED = Phrases(
     f"{_DONE} (cancelled|canceled) [your|the|that] (order|<order-id>)",
     "(order|<order-id>) [<order-id>] [has] <is> (cancelled|canceled)",
 )
+ESTIMATE_ACCEPTED = Phrases(
+    f"{_DONE} (accepted|approved|confirmed) *3 estimate, estimate [has] <is> (accepted|approved|confirmed)",
+    "(i|we) will (go ahead|proceed|fit|add) *4 (parts|estimate|extra work), your new total is",
+)
+# What became of a request or a refund is held against its own record.
+OF_A_REQUEST = Phrases("refund, approved, declined, rejected, expired, turned it down")
