@@ -62,7 +62,7 @@ class Contact(Record):
     def search_words(self) -> set[str]:
         # O’Brien is found by "obrien" and by "brien".
         names = re.findall(r"\w+", folded(self.name + " " + re.sub("['’]", " ", self.name)))
-        return {*names, _digits(self.phone), _digits(self.phone)[-LOCAL_DIGITS:], self.email} - {""}
+        return {*names, _digits(self.phone), _local(self.phone), self.email} - {""}
 
 
 async def get(tx: Tx, id: str) -> Customer:
@@ -125,7 +125,9 @@ async def find(tx: Tx, query: str, most: int = 10) -> list[Contact]:
     if re.search(r"[^\W\d]", query):
         return await _starting_with(tx, re.findall(r"\w+", folded(query)), most)
     number = _digits(query)
-    return await _starting_with(tx, [number], most) or await _starting_with(tx, [number[-LOCAL_DIGITS:]], most)
+    return await _starting_with(tx, [number], most) or [
+        each for each in await _starting_with(tx, [_local(number)], most) if _same_line(number, _digits(each.phone))
+    ]
 
 
 async def _starting_with(tx: Tx, wanted: list[str], most: int) -> list[Contact]:
@@ -147,3 +149,12 @@ def _plain(label: str) -> str:
 
 def _digits(phone: str) -> str:
     return re.sub(r"\D", "", phone)
+
+
+def _local(phone: str) -> str:
+    return f"…{digits[-LOCAL_DIGITS:]}" if len(digits := _digits(phone)) >= LOCAL_DIGITS else ""
+
+
+def _same_line(one: str, other: str) -> bool:
+    """Either may leave out a code, or have a 0 in its place, but they may not disagree."""
+    return one.endswith(other.lstrip("0")) or other.endswith(one.lstrip("0"))

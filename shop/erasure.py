@@ -27,7 +27,7 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
     cancelled = await _end_open_business(tx, id, by)
     history = await tx.items(keys.history(id))
     for booking in await tx.many(Booking, _lettered(history, bookings.LETTER)):
-        booking.bike, booking.staff_notes = "", []
+        booking.bike, booking.staff_notes, booking.closed_from = "", [], None
         for line in booking.plan.quote.lines:
             line.name = line.name if line.service else "Other work"
         tx.put(booking)

@@ -64,6 +64,9 @@ async def reduce(tx: Tx, booking: Booking, dropped: Collection[int], parts: int,
     lines = [line for place, line in enumerate(before.lines) if place not in dropped]
     if not lines:
         raise Refusal("A job needs at least one line of work. To drop it all, cancel the job.")
+    if not any(line.minutes for line in lines):
+        # What is left was added to be done in the other work's time, so it takes that over.
+        lines[0] = lines[0].model_copy(update={"minutes": before.minutes})
     quote = before.model_copy(update={"lines": lines, "parts": parts})
     if quote == before and not booking.change:
         raise Refusal("That changes nothing.")

@@ -164,6 +164,9 @@ async def _closures(tx: Tx, contents: Contents, by: str) -> Summary:
     moved = _moved(unlisted, [each for span, each in listed.items() if span not in closures])
     for span, closure in listed.items():
         before = closures.pop(moved.get(span, span), None)
+        if before and before.event != closure.event:
+            # The day is closed for two reasons now, so moving either must not open it.
+            closure.event = None
         closures[span] = closure
         summary.tally(_describe_closure(before) if before else None, _describe_closure(closure), dict)
     if kept := len(unlisted) - len(moved):
@@ -185,10 +188,11 @@ def _moved(unlisted: list[Absence], new: list[Absence]) -> dict[Times, Times]:
         left[closure.event].append(closure)
     moved = {}
     for closure in new:
-        earlier = left[closure.event]
-        if earlier and (earlier[0].sequence or 0) < (closure.sequence or 0):
-            old = earlier.pop(0)
-            moved[closure.start, closure.end] = old.start, old.end
+        earlier = [each for each in left[closure.event] if (each.sequence or 0) < (closure.sequence or 0)]
+        if earlier:
+            old = min((abs(each.start - closure.start), each.start, each.end) for each in earlier)[1:]
+            left[closure.event] = [each for each in left[closure.event] if (each.start, each.end) != old]
+            moved[closure.start, closure.end] = old
     return moved
 
 
@@ -229,7 +233,7 @@ def _updated(before: Order | None, id: str, row: OrderRow, today: date) -> Order
 
 def _cancelled_by_column(order: Order) -> bool:
     """Which a later file without that column cannot take back."""
-    return order.cancelled and order.status not in orders.CANCELLED
+    return order.cancelled and order.status != "cancelled"
 
 
 def _describe_service(setup: Setup, service: Service) -> dict[str, str]:

@@ -10,7 +10,6 @@ from shop.storage.tx import Tx
 from shop.typed import order_key
 
 PAID = ("paid", "partially_refunded")
-CANCELLED = ("cancelled", "canceled")
 
 
 class Order(Record):

@@ -68,6 +68,8 @@ def _check_times(event: Component) -> None:
     for name, _ in event.errors:
         if name is None or name.upper() in _TIMING:
             raise Refusal(f"Its {name or 'text'} cannot be read.")
+    if isinstance(event.get("SEQUENCE"), list):
+        raise Refusal("It has more than one SEQUENCE.")
     if "DTSTART" not in event:
         raise Refusal("It has no start.")
     times = [event.get(name) for name in ("DTSTART", "DTEND") if name in event]

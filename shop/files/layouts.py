@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from shop.errors import Refusal
@@ -13,10 +13,11 @@ _ASIDE = re.compile(r"[(\[].*|[ _](in[ _])?(min(ute)?s?|h(ou)?rs?|h)$", re.IGNOR
 
 
 class Doubt(NamedTuple):
-    """Other headings that may be a field's real column, unless the field has a heading that settles it."""
+    """A pattern for other headings that may be a field's real column, and one for a heading that settles it."""
 
+    field: str
     rivals: str
-    settled_by: str = "."
+    settled_by: str | None = "."
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Layout:
 
     headings: dict[str, str]
     required: tuple[str, ...]
-    doubts: dict[str, Doubt] = field(default_factory=dict)
+    doubts: tuple[Doubt, ...] = ()
 
     def columns(self, row: Sequence[str]) -> dict[str, list[int]]:
         """Where this row has each field's best heading."""
@@ -41,15 +42,15 @@ class Layout:
         """Each field's column. Skipping one that may hold a price, a refund or a date would be a silent misreading."""
         found = self.columns(row)
         claimed = {place for places in found.values() for place in places}
-        for name, doubt in self.doubts.items():
-            if not any(re.search(doubt.settled_by, slug(row[place])) for place in found.get(name, ())):
-                rivals = [
-                    at for at, cell in enumerate(row) if at not in claimed and re.search(doubt.rivals, slug(cell))
-                ]
-                if rivals and name not in found:
+        words = [slug(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:100])) for cell in row]
+        for name, rivals, settled_by in self.doubts:
+            if settled_by and any(re.search(settled_by, words[place]) for place in found.get(name, ())):
+                continue
+            for place in (at for at, heading in enumerate(words) if at not in claimed and re.search(rivals, heading)):
+                if name not in found:
                     advice = f"Head it “{name}” if it is, and otherwise rename or remove it."
-                    raise Refusal(f"The column {quoted(row[rivals[0]])} could be the order’s {name} column. {advice}")
-                found.get(name, []).extend(rivals)
+                    raise Refusal(f"The column {quoted(row[place])} could be the order’s {name} column. {advice}")
+                found[name].append(place)
         for name, (place, *others) in found.items():
             if others:
                 both = f"{quoted(row[place])} and {quoted(row[others[0]])}"
@@ -73,10 +74,11 @@ SERVICES = Layout(
         "currency": "currency",
     },
     required=("name", "price", "minutes"),
-    doubts={
-        "price": Doubt(r"\b(price|total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", settled_by="price"),
-        "minutes": Doubt(r"^(min(ute)?s?|h(ou)?rs?|duration)\b", settled_by="$^"),
-    },
+    doubts=(
+        Doubt("price", r"^(?!.*(cost|trade|wholesale|purchase|old|previous|member|parts)).*\bprice\b", None),
+        Doubt("price", r"^(?!.*(tax|vat)).*\b(total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", "price"),
+        Doubt("minutes", r"^(min(ute)?s?|h(ou)?rs?|duration)(-in)?(-(min\w*|h\w*))?$", None),
+    ),
 )
 ORDERS = Layout(
     {
@@ -88,7 +90,7 @@ ORDERS = Layout(
         # Where there is a payment status too, this one still tells of cancellations and refunds.
         "order_status": "order status, status",
         "date": "date, order date, purchase date, sale date, placed, placed at, created at, created, date created, "
-        "created date, ordered at",
+        "created date, created on, ordered at, paid at, paid on",
         "refunded": "refunded, refunded amount, amount refunded, refund amount, order refund amount, total refunded, "
         "refund total, refund, refunds",
         "currency": "currency, currency code",
@@ -97,11 +99,15 @@ ORDERS = Layout(
         "items": "items, item, products, description",
     },
     required=("order_id", "customer|email", "total", "status"),
-    doubts={
-        "date": Doubt(r"^(?!.*(ship|deliver|due|pick|updat|modif|birth|refund|cancel)).*\b(date|timestamp|placed)\b"),
-        "refunded": Doubt(r"^(?!.*(reason|note|date|policy)).*\brefund(s|ed)?\b"),
-        "cancelled": Doubt(r"^(?!.*(reason|note|policy|fee)).*\b(cancel|void)"),
-    },
+    doubts=(
+        Doubt(
+            "date",
+            r"^(?!.*(ship|deliver|due|pick|updat|modif|birth|refund|cancel|lead|zone|\bby\b))"
+            r".*\b(date|time|datetime|timestamp|placed|created|ordered|purchased|(paid|sold)-(at|on))\b",
+        ),
+        Doubt("refunded", r"^(?!.*(reason|note|policy|refundable)).*refund"),
+        Doubt("cancelled", r"^(?!.*(reason|note|policy|fee)).*(cancel|\bvoid)"),
+    ),
 )
 SHOPIFY = Layout(
     {

@@ -12,7 +12,7 @@ from shop.files.layouts import ORDERS, SHOPIFY, heading_currency
 from shop.files.rows import OrderRow
 from shop.files.table import Record, Table, read_table
 from shop.money import currency_code, currency_named
-from shop.orders import CANCELLED
+from shop.orders import PAID
 from shop.typed import LONGEST_ID, order_key, quoted, slug
 
 _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
@@ -20,7 +20,7 @@ _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<
 _SLACK_ID = re.compile(r"<?@?(U[A-Z0-9]{1,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
 # Beside an e-mail address, WILSON or W10023 is a name or a till's number.
 _BEYOND_DOUBT = re.compile(r"<?@|[UW](?=.*\d)\w{8}", re.IGNORECASE)
-_UNDONE = (*CANCELLED, "refunded", "partially_refunded", "returned", "void", "voided", "failed", "disputed")
+_UNDONE = re.compile(r"^(?!not?_).*(cancel|refund|return|void|fail|disput|charge_?back)")
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 
 
@@ -61,9 +61,8 @@ class _OrderReader:
     def read(self, record: Record) -> OrderRow:
         currency = _currency(record.optional("currency"), self._currency)
         total = self._amounts.read(record.required("total"), currency)
-        status = _word(record.required("status", LONGEST_ID))
-        if (overall := _word(record.optional("order_status"))) in _UNDONE:
-            status = overall
+        payment, overall = _status(record.required("status", LONGEST_ID)), _status(record.optional("order_status"))
+        status = overall if payment in PAID and _UNDONE.search(overall) else payment
         placed = record.optional("date")
         return OrderRow(
             id=str(record.cells["order_id"]),
@@ -72,8 +71,8 @@ class _OrderReader:
             currency=currency,
             status=status,
             placed=self._dates.read(placed) if placed else None,
-            refunded=self._refunded(record, total, currency) or (total if status == "refunded" else 0),
-            cancelled=status in CANCELLED or _cancelled(record),
+            refunded=self._refunded(record, total, currency) or (total if "refunded" in (payment, overall) else 0),
+            cancelled="cancelled" in (payment, overall) or _cancelled(record),
             fulfilment=_word(record.optional("fulfilment")),
             items="" if self.shopify else limits.shortened(record.optional("items"), limits.DESCRIPTION_LENGTH),
         )
@@ -127,6 +126,15 @@ def _line_item(quantity: str, name: str) -> str:
 @lru_cache(maxsize=256)
 def _currency(cell: str, usual: str) -> str:
     return (currency_named(cell, usual) or currency_code(cell)) if cell else usual
+
+
+@lru_cache(maxsize=256)
+def _status(cell: str) -> str:
+    """Tills have many words for these two: `wc-cancelled`, `Cancelled by customer`, `Fully refunded`."""
+    word = _word(cell)[:LONGEST_ID]
+    if re.search(r"(^|_)(not?|partial|partially|part|partly)_", word):
+        return word
+    return "cancelled" if re.search(r"cancell?ed", word) else "refunded" if "refunded" in word else word
 
 
 @lru_cache(maxsize=256)

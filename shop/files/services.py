@@ -24,7 +24,7 @@ def read_services(data: bytes, currency: str) -> list[ServiceRow]:
     amounts = Amounts([_price(record.cells["price"][:254]) for record in table.records])
     time_unit = _time_unit(table)
     heading = table.headings["price"]
-    if _HOURLY.search(heading) or (slug(heading) == "rate" and time_unit == "h"):
+    if _HOURLY.search(heading) or (slug(heading).split("-")[0] == "rate" and time_unit == "h"):
         raise Refusal(f"The column {quoted(heading)} may be a rate by the hour. Give each job’s price under “Price”.")
     found: dict[str, tuple[int, ServiceRow]] = {}
     for record in table.records:

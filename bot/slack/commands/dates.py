@@ -15,11 +15,14 @@ LONGEST_UNDER_WAY = timedelta(days=60)
 _CLOCK = r"(?:\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?|noon|midday)"
 _HOURS = re.compile(rf"(?<!\S)(?:from )?{_CLOCK} ?(?:[-–—]|to) ?{_CLOCK}(?![^\s,])", re.IGNORECASE)
 _WEEKDAY = r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+# In “Dec 24, 31” the last number is another day, not a year.
+_LISTS_DAYS = re.compile(rf"(\d\w* ?(of )?{_MONTH}|{_MONTH} \d\w*)[ ,&/+]+\d\d?(st|nd|rd|th)?$")
 # A reason like this is more likely a part of the date that could not be read.
 _MORE_OF_A_DATE = re.compile(
-    rf"^([\d&+-]|(for \d+|next|to|through|and|from|after|before|at|tomorrow|{_WEEKDAY})\b)"
-    r"|\b(till?|until|half|days|weeks?|fortnight|months?|every|morning|afternoon|evening|noon|early|late|[ap]m)\b"
-    r"|\d ?[ap]m\b|\d:\d\d"
+    r"\d|^([&+-]|(next|to|through|and|from|after|before|at|early|late|all (week|month))\b)"
+    rf"|\b({_WEEKDAY}|tomorrow|till?|until|back|open|half.day|days|weeks|months|(an?|one|next|this) (week|month)"
+    r"|fortnight|every|morning|afternoon|evening|noon|[ap]m)\b"
 )
 
 
@@ -28,14 +31,16 @@ def absence(text: str, today: date) -> Absence:
     if re.match(rf"{_WEEKDAY}days\b", tidy(text)):
         raise Refusal(f"{quoted(text)} would be every week. For that, use /desk hours or /desk days off.")
     timed = next((found for found in _HOURS.finditer(text) if re.search(r":|[ap]m|noon", found[0].lower())), None)
-    rest = f"{text[: timed.start()].strip() or 'today'} {text[timed.end() :].lstrip(',')}" if timed else text
-    readings, reason = leading(rest, lambda words: _readings(words, today))
+    readings, reason = _days_and_reason(text, timed, today)
     if len(readings) > 1:
         either = " or ".join(f"{first.day} {first:%b} to {last.day} {last:%b}" for first, last in readings)
         raise Refusal(f"{quoted(text)} could be this week or next. Write {either}.")
     [(first, last)] = readings
-    if _MORE_OF_A_DATE.search(tidy(reason)) or (timed and first != last):
-        raise Refusal(f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm.")
+    unclear = f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm."
+    if timed and first != last:
+        raise Refusal(unclear)
+    if reason == unquoted(reason) and _MORE_OF_A_DATE.search(tidy(reason)):
+        raise Refusal(f"{unclear} If {quoted(reason)} is only the reason, put it in quotes.")
     [(start, end)] = typed.parse_spans(timed[0]) if timed else [(0, typed.DAY_MINUTES)]
     return Absence(start=hours.at(first, start), end=hours.at(last, end), reason=unquoted(reason))
 
@@ -49,15 +54,25 @@ def nearby_days(text: str, today: date, ahead: int) -> tuple[date, date]:
     return typed.parse_days(words, today - timedelta(days=max(0, period - 1 - ahead)))
 
 
+def _days_and_reason(text: str, timed: re.Match[str] | None, today: date) -> tuple[list[tuple[date, date]], str]:
+    rest = f"{text[: timed.start()]} {text[timed.end() :].lstrip(',')}".strip() if timed else text
+    try:
+        return leading(rest, lambda words: _readings(words, today))
+    except Refusal:
+        if timed and not timed.start():
+            return [(today, today)], rest
+        raise
+
+
 def _readings(text: str, today: date) -> list[tuple[date, date]]:
-    words = tidy(text)
+    words = tidy(text).removeprefix("on ")
     if match := re.fullmatch(r"(?:for )?([1-9]\d?) days?", words):
         return [(today, today + timedelta(days=int(match[1]) - 1))]
     if words in ("this week", "next week"):
         monday = today - timedelta(days=today.weekday()) + timedelta(weeks=words == "next week")
         return [(max(monday, today), monday + timedelta(days=6))]
-    if re.search(r"\d ?[a-z]{3,}, \d\d$", words):
-        raise Refusal("In “24 Dec, 31 Dec”, the 31 is no year.")
+    if _LISTS_DAYS.search(words):
+        raise Refusal("Give one day or one range at a time, with any year in four digits.")
     words = re.sub(r"^(until|till|through) ", "today to ", words)
     if not re.search(r"today|tomorrow", words):
         dated = re.search(r"\d", words)

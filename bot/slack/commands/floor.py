@@ -27,9 +27,9 @@ async def find(tx: Tx, call: Call) -> Screen:
             return Screen(name="job", about=id)
     if customer := arguments.customer_id(call.text):
         return Screen(name="customer", about=customer)
-    found = await customers.find(tx, query)
-    if not found and (order := await tx.get(orders.Order, order_key(query), guard=False)):
+    if order := await tx.get(orders.Order, order_key(query), guard=False):
         return await _owner_of(tx, order)
+    found = await customers.find(tx, query)
     return Screen(name="customer", about=found[0].id) if len(found) == 1 else Screen(name="find", about=query)
 
 

@@ -139,10 +139,19 @@ def _hours_line(tx: Tx) -> str:
 
 def _weekly_hours(text: str) -> dict[int, list[Span]]:
     """Reads `Mon-Fri 9am-5:30pm, Sat 10-2; Sun closed`: days, then their hours, as often as it takes."""
-    day = r"(?:mon|tue|wed|thu|fri|sat|sun|week|daily|every)"
+    a_day = r"(?:mon|tue|wed|thu|fri|sat|sun|week|daily|every)"
     spans: dict[tuple[int, ...], list[str]] = {}
-    for part in re.split(rf"(?:(?<=[\d.])|(?<=[ap]m)|(?<=closed)|(?<=noon))[,; ]+(?:and )?(?={day})", typed.tidy(text)):
+    for part in re.split(
+        rf"(?:(?<=[\d.])|(?<=[ap]m)|(?<=closed)|(?<=noon))[,; ]+(?:and )?(?={a_day})", typed.tidy(text)
+    ):
         if not (match := re.fullmatch(r"(\D+?):? ((?:from )?(?:\d|noon|closed|off).*?)[;,]?", part)):
             raise Refusal(f"{typed.quoted(part)} needs both days and hours, like Mon-Fri 9am-5:30pm or Sun closed.")
         spans.setdefault(tuple(typed.parse_weekdays(match[1])), []).append(match[2])
-    return {day: typed.parse_spans(", ".join(said)) for days, said in spans.items() for day in days}
+    week: dict[int, list[Span]] = {}
+    for days, said in spans.items():
+        later = typed.parse_spans(", ".join(said))
+        for day in days:
+            # "Mon-Sat 9-1, Mon-Fri 2-6" adds the afternoons; "Mon-Sat 9-5, Sat 10-2" makes an exception.
+            earlier = week.get(day, [])
+            week[day] = earlier + later if earlier and later and earlier[-1][1] <= later[0][0] else later
+    return week

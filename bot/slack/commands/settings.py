@@ -34,7 +34,7 @@ class Setting:
         before = self.value(tx.setup)
         if not call.text:
             return Card(f"{self.label}: {escape(before)}.")
-        value = self.read(tx.setup, re.sub(r"^(to|=) ", "", call.text))
+        value = self.read(tx.setup, re.sub(r"(?i)^(to|=) ", "", call.text))
         admin.change(tx, self.field, value, self.say(tx.setup, value), call.user)
         return Card(f"{self.label}: {escape(self.value(tx.setup))}. It was {escape(before)}.")
 

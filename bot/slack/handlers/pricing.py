@@ -8,6 +8,7 @@ from bot.slack.handlers.fields import chosen_services, services_field
 from bot.slack.interactions import FieldError, Form, Press, beside, on_press, on_submit
 from bot.slack.text import escape, one_line
 from shop import catalog, customers, estimates, jobs, money
+from shop.bookings import Booking
 from shop.catalog import Line
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH
@@ -62,19 +63,23 @@ async def ask_for_correction(tx: Tx, press: Press) -> Modal:
         field("dropped", "Work to take off", {"type": "multi_static_select", "options": lines}, optional=True),
         field("parts", "Price of all parts", text_input(20, money.plain(quote.parts, setup.currency)), optional=True),
     ]
-    return Modal("correct", "Take off work or parts", "Save", fields, f"{booking.id} {booking.revision}")
+    return Modal("correct", "Take off work or parts", "Save", fields, f"{booking.id} {_version(booking)}")
 
 
 @on_submit("correct", "staff")
 async def correct(tx: Tx, form: Form) -> Card:
-    id, revision = form.subject.split()
+    id, version = form.subject.split()
     booking = await jobs.for_staff(tx, id, form.user)
-    if booking.revision != int(revision):
+    if _version(booking) != version:
         raise Refusal("The job has changed since you opened this. Close it, and look again.")
     with beside("parts"):
         parts = money.parse_amount(form.values["parts"] or "0", tx.setup.currency)
         await estimates.reduce(tx, booking, [int(at) for at in form.values["dropped"]], parts, form.user)
     return Card(f"{id} is now {price(tx.setup, booking.plan.quote)}.")
+
+
+def _version(booking: Booking) -> str:
+    return f"{booking.revision}/{booking.proposed.quote.total}/{booking.estimate}"
 
 
 def _extra_work(setup: Setup, form: Form) -> list[Line]:
@@ -91,7 +96,9 @@ def _extra_work(setup: Setup, form: Form) -> list[Line]:
     if minutes and not extra:
         raise FieldError("minutes", "Extra time needs a service or other work to go with it.")
     if extra and minutes is not None:
-        for each in extra:
-            each.minutes = 0
+        # Each keeps its own time as far as that goes, so taking one off later frees only its share.
+        for each in extra[:-1]:
+            each.minutes = min(each.minutes, minutes)
+            minutes -= each.minutes
         extra[-1].minutes = minutes
     return extra

@@ -174,3 +174,10 @@ async def test_an_order_refunded_by_an_unknown_amount_goes_to_staff(desk, load):
     await load("orders", order_file("7,U0CUSTOMER,45,Partially refunded"))
     await desk.say("Refund 45 on order 7", call("refund_order", order_id="7", amount=45))
     assert await desk.statuses() == ["pending"]
+
+
+async def test_moving_an_event_does_not_open_a_day_that_is_closed_for_another_reason(store, load):
+    await load("closures", CLOSED_ON_FRIDAY.replace("Stocktaking", "Holiday"))
+    await load("closures", CLOSED_ON_FRIDAY)
+    await load("closures", CLOSED_ON_FRIDAY.replace("20270108", "20270115\nSEQUENCE:1"))
+    assert [each.start.day for each in (await setup(store)).closures] == [8, 15]

@@ -336,3 +336,23 @@ async def test_an_open_estimate_survives_a_move_and_a_yes_in_words(counter, desk
     await desk.press(listing, "Accept")
     [booking] = await desk.bookings()
     assert (booking.plan.quote.total, booking.plan.start) == (105_00, job.plan.start)
+
+
+async def test_another_area_code_is_another_customer(counter):
+    await counter.walk_in(phone="312 555 0142")
+    assert "No customer matches" in await counter.says("tier give 773-555-0142 member")
+
+
+async def test_taking_off_one_line_leaves_the_others_their_time(counter, desk):
+    card = await counter.run(f"find {(await counter.walk_in()).id}")
+    extra = {"services": "suspension-service", "work": "Bell", "labour": "5", "minutes": "100"}
+    await counter.fill(await counter.fill(card, "Add work or parts…", **extra), "Take off…", dropped="2")
+    assert (await desk.bookings())[0].plan.quote.minutes == 60 + 90
+
+
+async def test_a_correction_begun_before_an_estimate_does_not_drop_it(counter, desk):
+    await desk.book("flat-fix", "wheel-true")
+    [job] = await desk.bookings()
+    await counter.press(await counter.run(f"find {job.id}"), "Take off…")
+    await counter.fill(await counter.run(f"find {job.id}", STAFF), "Add work or parts…", STAFF, parts="120")
+    assert "has changed" in (await desk.submit({"dropped": "1"}, ADMIN))["dropped"]

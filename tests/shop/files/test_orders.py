@@ -69,6 +69,7 @@ def test_the_column_settles_the_decimal_mark(other, total):
         (["1;WALTER;5;paid"], "date", "Row 2: .*Slack user id"),
         (["1;U01;5;paid;5"], "Refund value", "Row 1: .*could be the order’s refunded"),
         (["1;U01;5;paid;2024-01-01"], "Invoice date", "Row 1: .*could be the order’s date"),
+        (["1;U01;5;paid;true"], "IsCancelled", "Row 1: .*could be the order’s cancelled"),
         (["1;U01;-5;paid"], "date", "Row 2: .*negative"),
         (["1;U01;$5;paid;EUR"], "currency", "Row 2: .*must be in EUR"),
         (["1;U01;5;paid;6"], "refunded", "Row 2: .*more than"),
@@ -89,10 +90,21 @@ def test_a_dropped_file_is_known_by_its_content():
         kind_of("bike.png", b"\x89PNG\r\n\x1a\n\x00\x00")
 
 
-def test_an_order_status_that_undoes_the_payment_prevails():
-    rows = "".join(f"{n},a@example.com,40,Paid,{each}\n" for n, each in enumerate(["Refunded", "Cancelled", "Shipped"]))
-    orders = read_orders(f"Order ID,Email,Total,Payment Status,Order Status\n{rows}".encode(), "USD", ZONE)
-    assert [(each.status, each.refunded) for each in orders] == [("refunded", 4000), ("cancelled", 0), ("paid", 0)]
+@pytest.mark.parametrize(
+    ("statuses", "read_as"),
+    [
+        ("Paid,Shipped", ("paid", 0, False)),
+        ("Paid,Fully refunded", ("refunded", 4000, False)),
+        ("Paid,Partially refunded", ("partially_refunded", 0, False)),
+        ("Paid,wc-cancelled", ("cancelled", 0, True)),
+        ("Paid,Chargeback", ("chargeback", 0, False)),
+        ("Refunded,Cancelled", ("refunded", 4000, True)),
+    ],
+)
+def test_both_statuses_count(statuses, read_as):
+    data = f"Order ID,Email,Total,Payment Status,Order Status\n1,a@example.com,40,{statuses}"
+    [order] = read_orders(data.encode(), "USD", ZONE)
+    assert (order.status, order.refunded, bool(order.cancelled)) == read_as
 
 
 def test_a_name_or_a_tills_number_does_not_take_the_order_from_its_e_mail_address():

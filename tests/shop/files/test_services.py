@@ -77,7 +77,8 @@ def test_a_bad_row_is_named(rows, cause):
         ("name,price,time (days)", "minutes or hours"),
         ("name,price (net),price (gross),minutes", "could both be the price"),
         ("name,cost,time,total", "could both be the price"),
-        ("name,rate,hours", "by the hour"),
+        ("name,price,minutes,new price", "could both be the price"),
+        ("name,rate (EUR),hours", "by the hour"),
         ("name,price per hour,minutes", "no column for price"),
         ("name,price,hours,minutes", "could both be the minutes"),
         ("name,price,duration", "minutes or hours"),
@@ -129,7 +130,7 @@ def test_an_export_holds_no_formula_and_imports_unchanged(name, description):
 
 
 def test_what_the_shop_pays_is_not_what_it_charges():
-    [row] = read_services(b"Service,Cost,Retail Price,Duration\nOverhaul,70,180,180\n", "USD")
+    [row] = read_services(b"Service,Cost,Retail Price,Min charge,Duration\nOverhaul,70,180,20,180\n", "USD")
     assert row.price == 180_00
 
 
