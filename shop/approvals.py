@@ -39,11 +39,16 @@ async def offered_by(tx: Tx, booking: bookings.Booking) -> str | None:
     return None
 
 
-async def end_offers(tx: Tx, booking: bookings.Booking) -> None:
-    """The job has a time now, whether or not it is the one offered."""
-    for request, _ in await _offers_about(tx, booking):
+async def confirm(tx: Tx, booking: bookings.Booking, approved_by: str | None) -> None:
+    """Confirms the booking, which ends the offers made for that one job, whether or not it took their time."""
+    offers = await _offers_about(tx, booking)
+    await bookings.confirm(tx, booking, approved_by, by=approved_by or booking.customer)
+    if offers:
+        _, job = min(offers, key=lambda offer: offer[0].offer != booking.plan.start)
         customer = await customers.get(tx, booking.customer)
-        customer.offers.remove(request.id)
+        for request, asked in offers:
+            if asked.id == job.id:
+                customer.offers.remove(request.id)
         tx.put(customer)
 
 
@@ -92,7 +97,9 @@ async def _offers_about(tx: Tx, booking: bookings.Booking) -> list[tuple[Request
     found, work = [], sorted(booking.proposed.quote.service_ids)
     for request in await requests.offers_for(tx, booking.customer):
         asked, shown = await tx.need(bookings.Booking, request.proposal.subject), request.proposal.quote
-        anew = not asked.is_open and ("" in (asked.bike, booking.bike) or asked.bike == booking.bike)
+        same_bike = "" in (asked.bike, booking.bike) or asked.bike == booking.bike
+        # Only a new booking stands in for a declined one. Another that moves there would gain its approval.
+        anew = booking.status == "pending" and not asked.is_open and same_bike
         if (anew or asked.id == booking.id) and shown and sorted(shown.service_ids) == work:
             found.append((request, asked))
     return found

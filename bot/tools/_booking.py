@@ -72,6 +72,5 @@ class BookingTool(AboutBookings, GuardedTool):
 
     async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:
         booking = await visit.tx.need(Booking, subject)
-        await bookings.confirm(visit.tx, booking, approved_by, by=approved_by or visit.customer)
-        await approvals.end_offers(visit.tx, booking)
+        await approvals.confirm(visit.tx, booking, approved_by)
         return Outcome(describe(visit.tx.setup, booking), told=True)

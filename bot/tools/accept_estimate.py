@@ -8,6 +8,8 @@ class AcceptEstimate(BookingTool):
     """Agree to the work or parts that a mechanic added."""
 
     button_only = True
+    # A list may hold several estimates, and each can be answered only once anyway.
+    once_per_card = False
 
     booking_id: str
     estimate: str

@@ -343,6 +343,34 @@ async def test_an_offer_ends_when_the_job_is_booked_at_another_time(desk, card):
     assert "no longer open" in answer.shown
 
 
+async def test_an_offer_does_not_approve_another_booking_that_moves_to_its_time(desk):
+    await desk.book("suspension-service")
+    await desk.book("suspension-service", slot=FRIDAY_14)
+    await offer_monday(desk)
+    await desk.say("Move it", call("move_booking", slot_id="2027-01-11T10:00"))
+    await desk.book("suspension-service", slot=FRIDAY_14)
+    assert sorted(await desk.statuses()) == ["booked", "pending", "rejected"]
+
+
+async def test_moving_another_booking_leaves_an_offer_open(desk):
+    await desk.book("suspension-service")
+    await desk.book("suspension-service", slot=FRIDAY_14)
+    offer = await offer_monday(desk)
+    await desk.say("Move it", call("move_booking", slot_id=TUESDAY_9))
+    await desk.press(offer, "Take Mon 11 Jan, 10:00")
+    assert sorted(await desk.statuses()) == ["booked", "booked", "rejected"]
+
+
+async def test_taking_one_offer_leaves_another_for_the_same_work_open(desk, card):
+    await desk.book("tune-up-full", slot=FRIDAY_14)
+    monday = await offer_monday(desk)
+    await desk.press(card, "Note or other time…", STAFF)
+    await desk.submit({"day": "2027-01-12", "time": "10:00"})
+    await desk.press(desk.dm()[-1], "Take Tue 12 Jan, 10:00")
+    await desk.press(monday, "Take Mon 11 Jan, 10:00")
+    assert sorted(await desk.statuses()) == ["booked", "booked", "rejected", "rejected"]
+
+
 async def test_the_model_is_not_asked_to_answer_an_offer_for_the_customer(desk):
     book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
     await desk.say("It needs an overhaul. Book Friday at 9", book, "")

@@ -356,3 +356,14 @@ async def test_a_correction_begun_before_an_estimate_does_not_drop_it(counter, d
     await counter.press(await counter.run(f"find {job.id}"), "Take off…")
     await counter.fill(await counter.run(f"find {job.id}", STAFF), "Add work or parts…", STAFF, parts="120")
     assert "has changed" in (await desk.submit({"dropped": "1"}, ADMIN))["dropped"]
+
+
+async def test_two_estimates_can_be_accepted_from_one_list(counter, desk):
+    await desk.book("flat-fix")
+    await desk.book("wheel-true", slot="2027-01-08T14:00")
+    for booking in await desk.bookings():
+        await counter.fill(await counter.run(f"find {booking.id}"), "Add work or parts…", parts="10")
+    [listing] = await desk.say("My bookings", call("list_bookings"))
+    for nth in (0, 1, 1):
+        await desk.press(listing, "Accept", nth=nth)
+    assert sorted(booking.plan.quote.total for booking in await desk.bookings()) == [30_00, 40_00]
