@@ -26,7 +26,7 @@ _DAY_GROUPS = {
     "all": "mon-sun",
 }
 _PUNCTUATION = str.maketrans("‘’“”„‐‑‒–—―−", '\'\'"""-------', "\u200b\u200e\u200f\u2060\ufeff")
-_RANGE = re.compile(r" ?(?:\.{2,3}|-+|\b(?:to|until|till|through|thru)\b) ?")
+RANGE = re.compile(r" ?(?:\.{2,3}|-+|\b(?:to|until|till|through|thru)\b) ?")
 _LIST = re.compile(r" ?(?:[,;&+/]|\band\b) ?")
 
 _NUMBER = r"\d{1,5}(?:[.,]\d{1,2})?|[.,]\d{1,2}"
@@ -84,7 +84,7 @@ def parse_spans(text: str) -> list[tuple[int, int]]:
         return []
     spans: list[tuple[int, int]] = []
     for part in _LIST.split(re.sub(r"(?<=[\dm]) (?=\d[\d:.apm]* ?-)", ",", words)):
-        ends = _RANGE.split(part.removeprefix("from "))
+        ends = RANGE.split(part.removeprefix("from "))
         if len(ends) != 2:
             raise Refusal(f"{quoted(text)} is not a span of hours. Write it like 9am-5:30pm or 9-12, 13-17.")
         spans.append(_span(ends[0], ends[1], after=spans[-1][1] if spans else 0))
@@ -94,7 +94,7 @@ def parse_spans(text: str) -> list[tuple[int, int]]:
 def parse_weekdays(text: str) -> list[int]:
     """Read `Mon-Fri`, `sat, sun` or `weekdays`. Monday is 0, and the result is sorted."""
     days: set[int] = set()
-    for part in _LIST.sub(" ", _RANGE.sub("-", tidy(text))).replace("every day", "daily").split() or [""]:
+    for part in _LIST.sub(" ", RANGE.sub("-", tidy(text))).replace("every day", "daily").split() or [""]:
         names = _DAY_GROUPS.get(part.removesuffix("s"), part).split("-")
         first, last = _weekday(names[0]), _weekday(names[-1])
         if first is None or last is None or len(names) > 2:
@@ -126,7 +126,7 @@ def parse_days(text: str, today: date) -> tuple[date, date]:
     """The first and last day of `24 Dec`, `24-26 Dec` or `2027-12-24 to 2028-01-02`."""
     words = tidy(text).removeprefix("from ")
     whole_date = r"\d{1,4}-(?:\d\d?|[a-z]{3})-\d{2,4}"
-    match = re.fullmatch(rf"((?>{whole_date}|.+?(?={_RANGE.pattern}))){_RANGE.pattern}(.+)", words)
+    match = re.fullmatch(rf"((?>{whole_date}|.+?(?={RANGE.pattern}))){RANGE.pattern}(.+)", words)
     if not match or re.fullmatch(r"\d\d?-(\d\d?|[a-z]{3})", words):
         day = parse_day(text, today)
         return day, day

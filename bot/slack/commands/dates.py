@@ -14,16 +14,18 @@ LONGEST_UNDER_WAY = timedelta(days=60)
 
 _CLOCK = r"(?:\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?|noon|midday)"
 _HOURS = re.compile(rf"(?<!\S)(?:from )?{_CLOCK} ?(?:[-–—]|to) ?{_CLOCK}(?![^\s,])", re.IGNORECASE)
-_WEEKDAY = r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+_WEEKDAY = r"(mon|tues?|wed(s|nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 # In “Dec 24, 31” the last number is another day, not a year.
 _LISTS_DAYS = re.compile(rf"(\d\w* ?(of )?{_MONTH}|{_MONTH} \d\w*)[ ,&/+]+\d\d?(st|nd|rd|th)?$")
 # A reason like this is more likely a part of the date that could not be read.
 _MORE_OF_A_DATE = re.compile(
     r"\d|^([&+-]|(next|to|through|and|from|after|before|at|early|late|all (week|month))\b)"
-    rf"|\b({_WEEKDAY}|tomorrow|till?|until|back|open|half.day|days|weeks|months|(an?|one|next|this) (week|month)"
+    rf"|\b({_WEEKDAY}|tomorrow|till?|until|back|open|half.day|days|weeks|months|(an?|one|next|this|the) (week|month)"
     r"|fortnight|every|morning|afternoon|evening|noon|[ap]m)\b"
 )
+_NAMED_DAY = re.compile(r"\b(christmas|xmas|easter|new year\w*|thanksgiving|holiday|day|eve)\b")
+_FROM_A_WEEKDAY = re.compile(rf"(from )?{_WEEKDAY}{typed.RANGE.pattern}")
 
 
 def absence(text: str, today: date) -> Absence:
@@ -59,7 +61,7 @@ def _days_and_reason(text: str, timed: re.Match[str] | None, today: date) -> tup
     try:
         return leading(rest, lambda words: _readings(words, today))
     except Refusal:
-        if timed and not timed.start():
+        if timed and not timed.start() and not _NAMED_DAY.search(tidy(rest)):
             return [(today, today)], rest
         raise
 
@@ -75,9 +77,12 @@ def _readings(text: str, today: date) -> list[tuple[date, date]]:
         raise Refusal("Give one day or one range at a time, with any year in four digits.")
     words = re.sub(r"^(until|till|through) ", "today to ", words)
     if not re.search(r"today|tomorrow", words):
-        dated = re.search(r"\d", words)
+        numbered = re.search(r"\d", words)
+        dated = numbered and not _FROM_A_WEEKDAY.match(words)
+        # “Fri-Wed” may have begun last week, but “Friday to 15 Jan” means this week's Friday or the next.
+        weekday_ago = timedelta(days=today.weekday() if numbered else 6)
         with suppress(Refusal):
-            first, last = typed.parse_days(words, today - (LONGEST_UNDER_WAY if dated else timedelta(days=6)))
+            first, last = typed.parse_days(words, today - (LONGEST_UNDER_WAY if dated else weekday_ago))
             if first < today <= last:
                 return [(today, last)] if dated else [(today, last), typed.parse_days(words, today)]
     return [typed.parse_days(words, today)]

@@ -152,6 +152,8 @@ async def test_a_mechanic_who_is_back_early_is_back_for_good_but_keeps_their_hol
         ("close 9am-1pm on 15 Jan", "Fri 15 Jan 2027, 09:00–13:00"),
         ("close 1pm-5pm training", "Tue 5 Jan 2027, 13:00–17:00 (reason: training)"),
         ("close 15-19 Feb half term", "Mon 15 Feb to Fri 19 Feb 2027 (reason: half term)"),
+        ("close Friday to 15 Jan", "Fri 8 Jan to Fri 15 Jan 2027"),
+        ("close Mon 4 Jan to 15 Jan", "Tue 5 Jan to Fri 15 Jan 2027"),
         ("close Jan 27-28", "Wed 27 Jan to Thu 28 Jan 2027"),
         ("away Ines 1-14 Aug “two weeks in Spain”", "Sat 14 Aug 2027 (reason: two weeks in Spain)"),
         ("hours Mon-Sat 9-1, Mon-Fri 2-6", "Mon–Fri 09:00–13:00, 14:00–18:00; Sat 09:00–13:00"),
@@ -184,6 +186,10 @@ async def test_days_that_are_in_any_doubt_change_nothing(counter, desk):
         "away Ines Monday for a week",
         "away Ines 1 Feb holiday until 14 Feb",
         "away Ines Friday pm",
+        "away Ines Monday until 20 Jan",
+        "away Ines 11 Jan for the week",
+        "close 1pm-5pm Christmas Eve",
+        "close Tue Weds",
         "away Ines Friday half day",
     ):
         await counter.run(line)
