@@ -75,8 +75,13 @@ SERVICES = Layout(
     },
     required=("name", "price", "minutes"),
     doubts=(
-        Doubt("price", r"^(?!.*(cost|trade|wholesale|purchase|old|previous|member|parts)).*\bprice\b", None),
-        Doubt("price", r"^(?!.*(tax|vat)).*\b(total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", "price"),
+        Doubt(
+            "price",
+            r"^(?!.*(cost|trade|wholesale|purchase|old|previous|member|parts))"
+            r".*\bprice\b(?!-(note|comment|type|includes|date|last-updated))",
+            None,
+        ),
+        Doubt("price", r"^(?!(tax|vat)-[a-z]+$).*\b(total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", "price"),
         Doubt("minutes", r"^(min(ute)?s?|h(ou)?rs?|duration)(-in)?(-(min\w*|h\w*))?$", None),
     ),
 )

@@ -62,7 +62,8 @@ class _OrderReader:
         currency = _currency(record.optional("currency"), self._currency)
         total = self._amounts.read(record.required("total"), currency)
         payment, overall = _status(record.required("status", LONGEST_ID)), _status(record.optional("order_status"))
-        status = overall if payment in PAID and _UNDONE.search(overall) else payment
+        status = overall if overall == "cancelled" or (payment in PAID and _UNDONE.search(overall)) else payment
+        all_refunded = "refunded" in (payment, overall) and "partially_refunded" not in (payment, overall)
         placed = record.optional("date")
         return OrderRow(
             id=str(record.cells["order_id"]),
@@ -71,8 +72,8 @@ class _OrderReader:
             currency=currency,
             status=status,
             placed=self._dates.read(placed) if placed else None,
-            refunded=self._refunded(record, total, currency) or (total if "refunded" in (payment, overall) else 0),
-            cancelled="cancelled" in (payment, overall) or _cancelled(record),
+            refunded=self._refunded(record, total, currency) or (total if all_refunded else 0),
+            cancelled=status == "cancelled" or _cancelled(record),
             fulfilment=_word(record.optional("fulfilment")),
             items="" if self.shopify else limits.shortened(record.optional("items"), limits.DESCRIPTION_LENGTH),
         )
@@ -130,11 +131,17 @@ def _currency(cell: str, usual: str) -> str:
 
 @lru_cache(maxsize=256)
 def _status(cell: str) -> str:
-    """Tills have many words for these two: `wc-cancelled`, `Cancelled by customer`, `Fully refunded`."""
+    """Tills have many words for these: `wc-cancelled`, `Cancelled by customer`, `Fully refunded`."""
     word = _word(cell)[:LONGEST_ID]
-    if re.search(r"(^|_)(not?|partial|partially|part|partly)_", word):
+    parts = set(word.split("_"))
+    if parts & {"no", "not"}:
         return word
-    return "cancelled" if re.search(r"cancell?ed", word) else "refunded" if "refunded" in word else word
+    if parts & {"part", "partly", "partial", "partially"}:
+        return "partially_refunded" if "refunded" in parts else word
+    if parts & {"cancelled", "canceled"}:
+        return "cancelled"
+    # An import never takes a refund back, so “To be refunded” must not count as one.
+    return "refunded" if parts - {"wc", "order", "fully", "in", "full"} == {"refunded"} else word
 
 
 @lru_cache(maxsize=256)

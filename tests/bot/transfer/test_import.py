@@ -181,3 +181,10 @@ async def test_moving_an_event_does_not_open_a_day_that_is_closed_for_another_re
     await load("closures", CLOSED_ON_FRIDAY)
     await load("closures", CLOSED_ON_FRIDAY.replace("20270108", "20270115\nSEQUENCE:1"))
     assert [each.start.day for each in (await setup(store)).closures] == [8, 15]
+
+
+async def test_a_later_order_status_takes_back_a_cancelled_one(store, load):
+    header = "order_id,customer,total,payment status,order status\n"
+    await load("orders", header + "8,U0CUSTOMER,40,pending,Cancelled")
+    await load("orders", header + "8,U0CUSTOMER,40,paid,Completed")
+    assert not (await order(store, "8")).cancelled

@@ -98,7 +98,11 @@ def test_a_dropped_file_is_known_by_its_content():
         ("Paid,Partially refunded", ("partially_refunded", 0, False)),
         ("Paid,wc-cancelled", ("cancelled", 0, True)),
         ("Paid,Chargeback", ("chargeback", 0, False)),
-        ("Refunded,Cancelled", ("refunded", 4000, True)),
+        ("Refunded,Cancelled", ("cancelled", 4000, True)),
+        ("Refunded (partial),Completed", ("partially_refunded", 0, False)),
+        ("Paid,Refunded in part", ("partially_refunded", 0, False)),
+        ("Partially refunded,Refunded", ("refunded", 0, False)),
+        ("To be refunded,Completed", ("to_be_refunded", 0, False)),
     ],
 )
 def test_both_statuses_count(statuses, read_as):

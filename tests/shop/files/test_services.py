@@ -78,6 +78,8 @@ def test_a_bad_row_is_named(rows, cause):
         ("name,price (net),price (gross),minutes", "could both be the price"),
         ("name,cost,time,total", "could both be the price"),
         ("name,price,minutes,new price", "could both be the price"),
+        ("name,cost,minutes,total inc VAT", "could both be the price"),
+        ("name,cost,minutes,Retail (incl. tax)", "could both be the price"),
         ("name,rate (EUR),hours", "by the hour"),
         ("name,price per hour,minutes", "no column for price"),
         ("name,price,hours,minutes", "could both be the minutes"),
@@ -138,3 +140,9 @@ def test_names_that_differ_only_at_the_end_are_different_services():
     long = "Hydraulic disc brake bleed and pad replacement"
     data = f"name,price,minutes\n{long} (front),5,5\n{long} (rear),6,5\nTune-Up,7,5\nTune-Up+,8,5\n"
     assert len(read_services(data.encode(), "USD")) == 4
+
+
+@pytest.mark.parametrize("headings", ["Price,Price notes", "Price,Price last updated", "Fee,VAT rate"])
+def test_a_column_about_the_price_is_not_taken_for_one(headings):
+    [row] = read_services(f"Service,{headings},Minutes\nOverhaul,180,20,180\n".encode(), "USD")
+    assert row.price == 180_00
