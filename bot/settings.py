@@ -115,7 +115,7 @@ class Settings(ModelSettings):
     tokens_per_day: int = Field(default=20_000_000, ge=0)
 
     @property
-    def founders(self) -> Team:
+    def configured_team(self) -> Team:
         return Team(admins=self.admins, staff=self.staff)
 
     def missing_to_run(self) -> list[str]:

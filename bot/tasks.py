@@ -1,12 +1,19 @@
 """A task is one entry of a lane: a message to answer, a post to send, a timer that fell due."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
-from bot.desk import Desk
 from shop.storage.lanes import Lease
+from shop.storage.store import Store
 from shop.storage.tx import Tx
+
+
+class HasStore(Protocol):
+    """All that this layer knows of the desk."""
+
+    @property
+    def store(self) -> Store: ...
 
 
 class TryLater(Exception):
@@ -17,7 +24,7 @@ class TryLater(Exception):
         self.may_have_happened = may_have_happened
 
 
-class Hopeless(Exception):
+class PermanentFailure(Exception):
     """Running the task again would end the same way. The message is a short code, fit for logs and staff."""
 
 
@@ -53,11 +60,11 @@ class Task(BaseModel):
     def queue(self, tx: Tx) -> None:
         tx.push(self.lane, str(self), self.reads(tx))
 
-    async def begin(self, desk: Desk, lease: Lease) -> Tx:
+    async def begin(self, desk: HasStore, lease: Lease) -> Tx:
         return await desk.store.begin(self.reads(desk.store.assume()), lease)
 
-    async def run(self, desk: Desk, lease: Lease) -> None:
-        """Override this to reach outside Redis, and `apply` otherwise."""
+    async def run(self, desk: Any, lease: Lease) -> None:
+        """Override this to reach outside Redis, and `apply` otherwise. Each layer names the desk by its own type."""
 
         async def work(tx: Tx) -> None:
             await self.apply(tx)

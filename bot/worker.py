@@ -4,12 +4,12 @@ import asyncio
 import time
 from contextlib import suppress
 from datetime import timedelta
+from typing import Generic, Self, TypeVar
 
 from redis import RedisError
 
 from bot import logs, metrics
-from bot.desk import Desk
-from bot.tasks import Hopeless, Task, TryLater
+from bot.tasks import HasStore, PermanentFailure, Task, TryLater
 from shop.storage import keys
 from shop.storage.lanes import LEASE_SECONDS, Lease, LeaseLost
 from shop.storage.tx import Tx
@@ -22,8 +22,11 @@ LONGEST_BACKOFF_SECONDS = 30
 SET_ASIDE_FOR = timedelta(days=30)
 
 
-class Worker:
-    def __init__(self, desk: Desk) -> None:
+D = TypeVar("D", bound=HasStore)
+
+
+class Worker(Generic[D]):
+    def __init__(self, desk: D) -> None:
         self.desk = desk
         self._working: dict[Lease, asyncio.Task[None]] = {}
         self._stopping = False
@@ -34,7 +37,7 @@ class Worker:
     def start(self, lease: Lease) -> None:
         self._working[lease] = asyncio.create_task(self._drain(lease))
 
-    async def __aenter__(self) -> "Worker":
+    async def __aenter__(self) -> Self:
         self.desk.store.runner = self
         self._poller = asyncio.create_task(self._poll_forever())
         return self
@@ -99,7 +102,7 @@ class Worker:
                 wait = later.seconds or backoff
             except Exception as error:
                 failures, wait, lease.retried = failures + 1, backoff, True
-                if failures == ATTEMPTS or isinstance(error, Hopeless):
+                if failures == ATTEMPTS or isinstance(error, PermanentFailure):
                     await self._set_aside(lease, entry, error)
                     return
             lease.take_reads()
@@ -107,7 +110,7 @@ class Worker:
             backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
 
     async def _set_aside(self, lease: Lease, entry: str, error: Exception) -> None:
-        code = str(error) if isinstance(error, Hopeless) else None
+        code = str(error) if isinstance(error, PermanentFailure) else None
         reference = logs.failure("task set aside", error, task=entry.split(" ")[1], lane=lease.lane[:80], code=code)
         metrics.FAILURES.labels("set_aside").inc()
 

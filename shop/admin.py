@@ -5,10 +5,10 @@ from typing import Literal
 
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH, SERVICE_MINUTES
+from shop.language.words import quoted, slug
 from shop.setup import STANDARD_TIER, Service, Tier
 from shop.storage import keys
 from shop.storage.tx import Tx
-from shop.typed import quoted, slug
 
 MOST_SERVICES = 10_000
 MOST_PEOPLE = 100
@@ -75,7 +75,7 @@ def remove_service(tx: Tx, id: str, by: str) -> None:
 
 
 def members(tx: Tx, group: Group) -> list[str]:
-    return list(dict.fromkeys([*getattr(tx.founders, group), *getattr(tx.setup.team, group)]))
+    return list(dict.fromkeys([*getattr(tx.configured_team, group), *getattr(tx.setup.team, group)]))
 
 
 def add_member(tx: Tx, group: Group, user: str, by: str) -> None:
@@ -86,7 +86,7 @@ def add_member(tx: Tx, group: Group, user: str, by: str) -> None:
 
 
 def remove_member(tx: Tx, group: Group, user: str, by: str) -> None:
-    if user in getattr(tx.founders, group):
+    if user in getattr(tx.configured_team, group):
         raise Refusal(f"That person is named in FRONTDESK_{group.upper()}. Remove them there, and restart the desk.")
     if group == "staff" and tx.is_admin(user):
         raise Refusal("That person is an admin, and admins count as staff. Remove them as an admin first.")

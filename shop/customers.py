@@ -6,11 +6,11 @@ from typing import cast
 from pydantic import BaseModel
 
 from shop.errors import Refusal
+from shop.language.words import folded
 from shop.setup import STANDARD_TIER
 from shop.storage import keys
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
-from shop.typed import folded
 
 MOST_BIKES = 20
 WALK_IN = "P"

@@ -94,13 +94,13 @@ async def move(tx: Tx, booking: Booking, start: datetime, by: str) -> None:
     await bookings.confirm(tx, booking, approved_by=await _approver(tx, booking, by), by=by)
 
 
-def can_hand_over(booking: Booking) -> bool:
+def can_reassign(booking: Booking) -> bool:
     return booking.status in ON_THE_STAND or (booking.status == "booked" and not booking.displaced)
 
 
-async def hand_over(tx: Tx, booking: Booking, mechanic: str, by: str) -> None:
+async def reassign(tx: Tx, booking: Booking, mechanic: str, by: str) -> None:
     """Gives a job to that mechanic: at its own time or, if the bike is in the shop, at their first free one."""
-    if not can_hand_over(booking):
+    if not can_reassign(booking):
         raise Refusal(f"{booking.id} cannot go to another mechanic now: it is finished, or has no agreed time.")
     if booking.change and not booking.estimate:
         raise Refusal(f"A change to {booking.id} is waiting for staff. Decide that first.")

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from datetime import date
 
 from shop.errors import Refusal
+from shop.language.words import order_key
 from shop.storage import keys
 from shop.storage.record import Record
 from shop.storage.tx import Tx
-from shop.typed import order_key
 
 PAID = ("paid", "partially_refunded")
 

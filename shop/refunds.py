@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from shop import customers, money, orders
+from shop import customers, orders
 from shop.errors import Refusal
+from shop.language import money
 from shop.orders import Order
 from shop.storage import keys
 from shop.storage.record import Record, new_id

@@ -10,10 +10,10 @@ from rapidfuzz import fuzz, process, utils
 from shop import admin, bookings, hours
 from shop.errors import Refusal
 from shop.files.limits import CLOSURES
+from shop.language.words import quoted, tidy
 from shop.setup import Absence, Mechanic, Setup, Span
 from shop.storage import keys, lanes
 from shop.storage.tx import Tx
-from shop.typed import quoted, tidy
 
 MOST_MECHANICS = 50
 MOST_ABSENCES = 200

@@ -3,12 +3,13 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from shop import money, orders
+from shop import orders
 from shop.errors import Refusal
+from shop.language import money
+from shop.language.words import order_key
 from shop.setup import STANDARD_TIER, Mechanic, Service, Tier
 from shop.storage import keys
 from shop.storage.tx import Tx
-from shop.typed import order_key
 
 NAME = "Kestrel Cycle Works"
 CUSTOMER = "U0CUSTOMER"

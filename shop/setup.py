@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from shop import money
+from shop.language import money
 from shop.storage.record import Record
 
 SETUP_ID = "shop"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from pydantic import SecretStr
 
-from bot import database, serve, throwaway
-from bot.private_redis import PrivateRedis
+from bot.app import database, serve, throwaway
+from bot.app.private_redis import PrivateRedis
 from bot.sandbox import Sandbox
 from bot.settings import ModelSettings
 from shop.setup import Team

@@ -1,13 +1,15 @@
 """Runs one tool call, so that whatever happens it ends in a result that the model can read."""
 
 from functools import partial
+from typing import cast
 
 from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bot import tools
-from bot.agent.memory import HeldCard, recall
+from bot.agent.desk import AgentDesk
 from bot.agent.model import Call
+from bot.conversation.memory import HeldCard, remember
 from bot.slack.blocks import Card, notice
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from shop.errors import NoRoom, Refusal
@@ -38,8 +40,8 @@ def as_text(result: Result) -> str:
 
 
 def trace(visit: Visit, kind: str, name: str, detail: str) -> None:
-    if visit.desk.trace:
-        visit.tx.on_commit.append(partial(visit.desk.trace, kind, name, detail))
+    if (desk := cast(AgentDesk, visit.desk)).trace:
+        visit.tx.on_commit.append(partial(desk.trace, kind, name, detail))
 
 
 async def refused(visit: Visit, tool: Tool, refusal: Refusal, *, explain: bool) -> Outcome:
@@ -82,7 +84,7 @@ async def _run(visit: Visit, tool: Tool) -> Result:
         made = made_by(outcome.result)
         turn.written = {call: result for call, result in turn.written.items() if not made or made_by(result) != made}
         turn.written[fingerprint] = outcome.result
-        recall(visit.thread.writes, fingerprint)
+        remember(visit.thread.writes, fingerprint)
     if "bookings" not in tool.answers:
         visit.thread.last_made = made_by(outcome.result)
     turn.told |= outcome.told

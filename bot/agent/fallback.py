@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bot import logs, metrics
+from bot.agent.desk import AgentDesk
 from bot.agent.model import Model, Outage, Prompt, PromptRefused, PromptTooLong, Reply
 from bot.agent.stand_in import StandIn
-from bot.desk import Desk
 from bot.slack.blocks import notice
 from bot.slack.outbox import Post
 from bot.tasks import Task
@@ -41,14 +41,14 @@ def watched_keys(tx: Tx, customer: str) -> list[str]:
     return [Resting.key("model"), keys.tokens(tx.local.date()), _tokens_of(tx, customer)]
 
 
-async def may_ask(desk: Desk, tx: Tx, customer: str) -> bool:
+async def may_ask(desk: AgentDesk, tx: Tx, customer: str) -> bool:
     """Whether the provider should be asked on this customer's behalf."""
     if not desk.provider or await tx.get(Resting, "model", guard=False) or await _budget_spent(desk, tx):
         return False
     return int(await tx.text(_tokens_of(tx, customer), guard=False) or 0) < TOKENS_PER_CUSTOMER
 
 
-async def model_for(desk: Desk, tx: Tx, customer: str) -> Model:
+async def model_for(desk: AgentDesk, tx: Tx, customer: str) -> Model:
     if desk.provider and await may_ask(desk, tx, customer):
         return Dependable(desk, desk.provider)
     if desk.provider and await _budget_spent(desk, tx):
@@ -69,7 +69,7 @@ def count_tokens(tx: Tx, tokens: int, customer: str = "") -> None:
 class Dependable:
     """The provider, with the stand-in behind it. It always answers."""
 
-    desk: Desk
+    desk: AgentDesk
     provider: Model
 
     async def respond(self, prompt: Prompt) -> Reply:
@@ -86,7 +86,7 @@ class Dependable:
         return await StandIn().respond(prompt)
 
 
-async def _rest(desk: Desk, why: str) -> None:
+async def _rest(desk: AgentDesk, why: str) -> None:
     async def work(tx: Tx) -> None:
         if await tx.get(Resting, "model"):
             return
@@ -110,7 +110,7 @@ def _announce(tx: Tx, resting: Resting) -> None:
 
 
 class Probe(Task):
-    async def run(self, desk: Desk, lease: Lease) -> None:
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
         healthy, tokens = True, 0
         if await _budget_spent(desk, await desk.store.begin()):
             healthy = False
@@ -147,7 +147,7 @@ def _tokens_of(tx: Tx, customer: str) -> str:
     return keys.mark("tokens", customer, str(tx.local.date()))
 
 
-async def _budget_spent(desk: Desk, tx: Tx) -> bool:
+async def _budget_spent(desk: AgentDesk, tx: Tx) -> bool:
     return int(await tx.text(keys.tokens(tx.local.date()), guard=False) or 0) >= desk.settings.tokens_per_day
 
 

@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, cast
 
-from bot import cases, metrics, tools
+from bot import metrics, tools
 from bot.agent import calls, fallback, stand_in
+from bot.agent.desk import AgentDesk
 from bot.agent.loop import converse, perform
-from bot.agent.memory import Thread, recall
 from bot.agent.model import Call, Model, Reply
-from bot.agent.tickets import Ticket
 from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
-from bot.cases import Case
-from bot.desk import Desk
+from bot.conversation import cases
+from bot.conversation.cases import Case
+from bot.conversation.memory import Thread, remember
+from bot.conversation.tickets import Ticket
 from bot.slack.blocks import notice
 from bot.slack.outbox import Post, Whisper
 from bot.slack.place import Place
@@ -52,7 +53,7 @@ class Entry(Task):
             *fallback.watched_keys(tx, self.user),
         ]
 
-    def turn(self, desk: Desk, lease: Lease, **message: Any) -> Turn:
+    def turn(self, desk: AgentDesk, lease: Lease, **message: Any) -> Turn:
         return Turn(desk, lease, self.reads(desk.store.assume()), self.place, self.user, **message)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
@@ -71,7 +72,7 @@ class Said(Entry):
     def gist(self) -> str:
         return self.text
 
-    async def run(self, desk: Desk, lease: Lease) -> None:
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
         attached = f"\n[attached {len(self.files)} file(s), which only staff can open]" if self.files else ""
         opening = (self.text + attached).strip() or "[mentioned the desk]"
         turn = self.turn(desk, lease, said=self.text, files=self.files, opening=opening)
@@ -91,7 +92,7 @@ class Pressed(Entry):
     def gist(self) -> str:
         return f"pressed “{self.label}”"
 
-    async def run(self, desk: Desk, lease: Lease) -> None:
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
         await self.turn(desk, lease, opening=f"[{self.gist()}]").step(self._press)
 
     async def _press(self, visit: Visit) -> bool:
@@ -109,7 +110,7 @@ class Pressed(Entry):
         call = Call("button", self.tool, calls.as_text(self.arguments))
         await perform(Reply({}, calls=(call,), scripted=True), visit)
         if once:
-            recall(visit.thread.spent, *((self.ts, calls.made_by(result)) for result in visit.turn.written.values()))
+            remember(visit.thread.spent, *((self.ts, calls.made_by(result)) for result in visit.turn.written.values()))
         return True
 
     async def _is_spent(self, visit: Visit) -> bool:
@@ -142,7 +143,7 @@ class Decided(Entry):
     def reads(self, tx: Tx) -> list[str]:
         return [*super().reads(tx), Request.key(self.request)]
 
-    async def run(self, desk: Desk, lease: Lease) -> None:
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
         turn = self.turn(desk, lease)
         if (await turn.look()).turn.steps or not await turn.step(self._resume):
             await converse(await _model_for(turn), turn)
@@ -168,11 +169,16 @@ class Decided(Entry):
         visit.thread.note(f"Request {request.id}{about} was {verdict}. The customer has been told.{note}")
         visit.turn.told = True
         # An offer is for the customer to answer, not the model.
-        if request.offer or not request.call.more_asked or not visit.desk.provider or await silenced(visit):
+        if (
+            request.offer
+            or not request.call.more_asked
+            or not cast(AgentDesk, visit.desk).provider
+            or await silenced(visit)
+        ):
             return await conclude(visit)
         visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
         visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
-        return not await fallback.may_ask(visit.desk, visit.tx, self.user)
+        return not await fallback.may_ask(cast(AgentDesk, visit.desk), visit.tx, self.user)
 
     async def _carry_out(self, visit: Visit, request: Request) -> Outcome:
         tx, tool = visit.tx, tools.paused(request)
@@ -196,7 +202,7 @@ async def _model_for(turn: Turn) -> Model:
 
 
 @asynccontextmanager
-async def _sign_of_work(desk: Desk, channel: str, ts: str) -> AsyncIterator[None]:
+async def _sign_of_work(desk: AgentDesk, channel: str, ts: str) -> AsyncIterator[None]:
     """Puts 👀 on a message whose answer is slow in coming."""
     shown: list[asyncio.Task[None]] = []
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from shop import typed
+from shop.language.words import tidy
 
 _PERSON = r"(real |live |actual )?(human|person|agent|operator|staff|manager|owner|customer s\w+)\b"
 # The first row that matches wins.
@@ -60,7 +60,7 @@ class Reading:
 
 
 def read(text: str) -> Reading:
-    words = _COURTESY.sub("", typed.tidy(text))
+    words = _COURTESY.sub("", tidy(text))
     intent = next((intent for intent, pattern in _INTENTS.items() if pattern.search(words)), None)
     several = "\n" in text.strip() or bool(_MORE.search(words))
     plural = _PLURAL.search(words) or (intent != "bookings" and re.search(r"\b(bookings|appointments)\b", words))
@@ -74,5 +74,5 @@ def amounts_in(text: str) -> list[tuple[Decimal, str]]:
             Decimal(number.replace(",", ".")),
             before.strip() or (after if _CURRENCY_WORD.fullmatch(after) else ""),
         )
-        for before, number, after in _AMOUNT.findall(ORDER.sub(" ", typed.tidy(text)))
+        for before, number, after in _AMOUNT.findall(ORDER.sub(" ", tidy(text)))
     ]

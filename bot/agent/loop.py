@@ -4,9 +4,9 @@ from functools import partial
 
 from bot import logs, metrics, tools
 from bot.agent import calls, fallback, intents, prompt, records
-from bot.agent.memory import MENU_RAN, HeldCard
 from bot.agent.model import Model, Reply
 from bot.agent.turn import Turn, conclude, hand_over, leave_to_staff, silenced
+from bot.conversation.memory import MENU_RAN, HeldCard
 from bot.tools._base import Result, Visit
 
 MAX_STEPS = 8

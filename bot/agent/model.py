@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Protocol
 
+from bot.conversation.memory import Message
+from bot.tools._base import ToolSpec
 from shop.setup import Setup
-
-# History is kept in Chat Completions' shape, with any fields that a provider added.
-Message = dict[str, Any]
-ToolSpec = dict[str, Any]
 
 
 @dataclass(frozen=True)

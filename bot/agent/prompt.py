@@ -3,12 +3,15 @@
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import cast
 
 from pydantic_core import to_json
 
 from bot import tools
-from bot.agent.model import Message, Prompt, Scene
-from bot.slack.announce import shown_in
+from bot.agent.desk import AgentDesk
+from bot.agent.model import Prompt, Scene
+from bot.cards.announce import shown_in
+from bot.conversation.memory import Message
 from bot.slack.place import Place
 from bot.tools._base import Visit
 from bot.tools._booking import describe, describe_offer
@@ -63,7 +66,7 @@ async def build(visit: Visit) -> Prompt:
     }
     asked = max((index for index, message in enumerate(history) if message["role"] == "user"), default=0)
     messages = [
-        _opening(visit.desk.instructions, tx.setup),
+        _opening(cast(AgentDesk, visit.desk).instructions, tx.setup),
         *history[:asked],
         _system(f"Context: {to_json({name: value for name, value in context.items() if value}).decode()}"),
         *history[asked:],

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from bot import cases
 from bot.agent.factcheck import BookingFact, Facts, PriceList, RefundFact, unsupported
+from bot.cards import choices, wording
+from bot.conversation import cases
 from bot.slack.blocks import Card
-from bot.slack.cards import choices, wording
 from bot.slack.text import escape
 from bot.tools._base import Visit
 from shop import catalog, customers, requests

@@ -11,9 +11,12 @@ from pydantic_core import to_json
 from bot.agent import intents
 from bot.agent.intents import Reading
 from bot.agent.model import Call, Prompt, Reply, Scene
-from bot.agent.tickets import by_rules
-from shop import calendar, catalog, hours, rota, typed
+from bot.conversation.tickets import by_rules
+from shop import calendar, catalog, hours, rota
 from shop.errors import Refusal
+from shop.language.clocks import parse_clock
+from shop.language.days import parse_day
+from shop.language.words import tidy
 from shop.setup import Service
 
 _WANT = r"(?:i(?: want| need| would like|'d like)(?: to| a)? )?"
@@ -92,7 +95,7 @@ def _answer(reading: Reading, scene: Scene) -> Reply:
 
 
 def _request_to_withdraw(words: str, scene: Scene) -> str | None:
-    verb = "(cancel|withdraw)" if typed.tidy(scene.said).startswith("actually") else "withdraw"
+    verb = "(cancel|withdraw)" if tidy(scene.said).startswith("actually") else "withdraw"
     if len(scene.waiting_requests) == 1 and _commands(f"{verb} my request", words, scene):
         return scene.waiting_requests[0]
     return scene.last_request if _commands(f"{verb} (it|that)", words, scene) else None
@@ -140,7 +143,7 @@ def _commanded_slot(reading: Reading, named: list[str], scene: Scene) -> str | N
     if len(days) != 1 or len(clocks) != 1 or not _spells_out(work, [scene.setup.services[id] for id in named]):
         return None
     try:
-        day, minute = typed.parse_day(days[0], scene.now.date()), typed.parse_clock(clocks[0])
+        day, minute = parse_day(days[0], scene.now.date()), parse_clock(clocks[0])
     except Refusal:
         return None
     # "At 3" means the afternoon, in a shop.

@@ -2,16 +2,16 @@
 
 from contextlib import suppress
 
-from bot import cases
 from bot.agent import fallback, intents
+from bot.agent.desk import AgentDesk
 from bot.agent.model import Outage, PromptRefused
-from bot.agent.tickets import FOR_STAFF, Ticket, Triage, by_rules, most_pressing
-from bot.desk import Desk
+from bot.conversation import cases
+from bot.conversation.tickets import FOR_STAFF, Ticket, Triage, by_rules, most_pressing
 from bot.slack.blocks import Card, notice
 from bot.slack.outbox import Redraw
 from bot.slack.place import Place
 from bot.slack.text import clip, mention, one_line
-from bot.tasks import Hopeless, Task, TryLater
+from bot.tasks import PermanentFailure, Task, TryLater
 from shop import customers, requests
 from shop.customers import Contact, Customer
 from shop.storage.lanes import Lease
@@ -25,7 +25,7 @@ INSTRUCTIONS = (
 SHORTEST_NEWS = 10
 
 
-def is_due(desk: Desk, ticket: Ticket | None, text: str) -> bool:
+def is_due(desk: AgentDesk, ticket: Ticket | None, text: str) -> bool:
     """Whether the message may change the subject."""
     if not ticket:
         return True
@@ -60,13 +60,13 @@ class Classify(Task):
             await self._alert(tx, ruled, self.text)
         self.queue(tx)
 
-    async def run(self, desk: Desk, lease: Lease) -> None:
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
         tx = await self.begin(desk, lease)
         if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
             return
         contact = None
         if not await tx.get(Contact, self.user, guard=False):
-            with suppress(TryLater, Hopeless):
+            with suppress(TryLater, PermanentFailure):
                 contact = await desk.slack.contact(self.user)
         ruled = by_rules(self.text)
         triage, tokens = None, 0

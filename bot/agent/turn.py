@@ -8,11 +8,10 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from bot import cases
-from bot.agent import memory
-from bot.agent.memory import TurnState
-from bot.agent.tickets import by_rules
-from bot.desk import Desk
+from bot.agent.desk import AgentDesk
+from bot.conversation import cases, memory
+from bot.conversation.memory import TurnState
+from bot.conversation.tickets import by_rules
 from bot.slack.blocks import MOST_BLOCKS, notice, prose
 from bot.slack.place import Place
 from bot.tools._base import Visit
@@ -29,7 +28,7 @@ Step = Callable[[Visit], Awaitable[bool]]
 
 @dataclass
 class Turn:
-    desk: Desk
+    desk: AgentDesk
     lease: Lease
     reads: Sequence[str]
     place: Place
@@ -71,7 +70,7 @@ class Turn:
             if self.opening:
                 author = f"[{self.customer}] " if self.place.shared else ""
                 thread.messages.append({"role": "user", "content": author + self.opening})
-            memory.recall(thread.files, *self.files)
+            memory.remember(thread.files, *self.files)
             tx.put(thread)
         case = await cases.current(tx, self.place)
         if case and (self.said or self.files):

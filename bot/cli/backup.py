@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from bot.database import open_store
+from bot.app.database import open_store
 from bot.settings import Settings
 from shop.errors import Refusal
 from shop.storage import backup as storage

@@ -3,12 +3,14 @@
 import asyncio
 import webbrowser
 
-from bot import logs, serve
+from bot import logs
+from bot.app import serve
+from bot.app.throwaway import sample_desk
 from bot.sandbox import Sandbox, page, terminal
 from bot.settings import ModelSettings
-from bot.throwaway import sample_desk
-from shop import money, sample
+from shop import sample
 from shop.errors import Refusal
+from shop.language import money
 
 SUGGESTIONS = [
     "Book a full overhaul",

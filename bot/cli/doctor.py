@@ -8,12 +8,13 @@ from aiohttp import ClientError
 from redis import RedisError, ResponseError
 from slack_sdk.errors import SlackApiError
 
-from bot import database, serve, tools
+from bot import tools
 from bot.agent.model import Outage, Prompt, PromptRefused
 from bot.agent.prompt import read_instructions
+from bot.app import database, serve
 from bot.settings import Settings, reveal
 from bot.slack.api import SlackApi, open_slack
-from bot.tasks import Hopeless, TryLater
+from bot.tasks import PermanentFailure, TryLater
 from shop import hours
 from shop.errors import Refusal
 from shop.setup import Setup
@@ -201,7 +202,7 @@ class Examination:
 async def _ask(slack: SlackApi, method: str, **arguments: str) -> dict[str, Any]:
     try:
         return await slack.call(method, **arguments)
-    except Hopeless as refusal:
+    except PermanentFailure as refusal:
         return {"ok": False, "error": str(refusal)}
     except TryLater:
         raise Refusal(UNREACHABLE) from None

@@ -7,7 +7,8 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from bot import logs, serve
+from bot import logs
+from bot.app import serve
 from bot.evaluation import play, report, scenarios
 from bot.settings import ModelSettings
 

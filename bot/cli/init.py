@@ -13,11 +13,14 @@ from typing import Any, TypeVar
 import typer
 from pydantic import TypeAdapter, ValidationError
 
-from bot.database import open_store
+from bot.app.database import open_store
 from bot.settings import AppToken, BotToken, ChannelId, Secret, Settings, UserIds, explain
-from shop import admin, hours, money, rota, sample, typed
+from shop import admin, hours, rota, sample
 from shop.audit import Event
 from shop.errors import Refusal
+from shop.language import money
+from shop.language.clocks import parse_spans
+from shop.language.days import parse_weekdays
 from shop.setup import Mechanic, Setup, Span
 from shop.storage import keys
 from shop.storage.tx import Tx
@@ -101,9 +104,9 @@ def _ask_about_shop(so_far: Setup, usual_currency: str) -> Setup:
 
 def _ask_for_hours() -> dict[int, list[Span]]:
     week, usual = {}, "9am-6pm"
-    for day in _ask("Days you are open", typed.parse_weekdays, "Mon-Fri"):
+    for day in _ask("Days you are open", parse_weekdays, "Mon-Fri"):
         question = f"Hours on {hours.WEEKDAYS[day]}"
-        usual, week[day] = _ask(question, lambda text: (text, typed.parse_spans(text)), usual)
+        usual, week[day] = _ask(question, lambda text: (text, parse_spans(text)), usual)
     return week
 
 

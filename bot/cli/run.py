@@ -2,8 +2,9 @@
 
 import gc
 
-from bot import logs, serve
-from bot.desk import Desk
+from bot import logs
+from bot.agent.desk import AgentDesk
+from bot.app import serve
 from bot.logs import log
 from bot.settings import Settings
 from shop.storage.store import Clock, system_clock
@@ -23,7 +24,7 @@ async def run(clock: Clock = system_clock) -> None:
     log.info("stopped")
 
 
-async def _report_start(desk: Desk) -> None:
+async def _report_start(desk: AgentDesk) -> None:
     settings, tx = desk.settings, await desk.store.begin()
     log.info("ready", shop=tx.setup.name, slack="socket" if settings.slack_app_token else "http")
     if desk.provider:

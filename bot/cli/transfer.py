@@ -8,13 +8,12 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from bot.database import open_store
+from bot.app.database import open_store
 from bot.settings import Settings
-from shop import exports, imports
 from shop.errors import Refusal
-from shop.files import limits
+from shop.files import exports, imports, limits
+from shop.files.reading import read
 from shop.files.rows import Kind
-from shop.reading import read
 from shop.storage.store import Clock, system_clock
 
 # The audit trail's actor, since a terminal has no Slack user.

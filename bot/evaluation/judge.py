@@ -7,7 +7,7 @@ from typing import TypeVar
 from bot.evaluation.scenarios import ExpectedBooking, ExpectedRefund, Scenario
 from bot.evaluation.state import Job, Payback, State
 from bot.sandbox import CUSTOMER
-from shop.typed import order_key
+from shop.language.words import order_key
 
 Wish = TypeVar("Wish", ExpectedBooking, ExpectedRefund)
 Found = TypeVar("Found", Job, Payback)

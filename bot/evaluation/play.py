@@ -9,14 +9,15 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from bot import tools
+from bot.agent.desk import AgentDesk
 from bot.agent.model import Outage, Prompt, PromptRefused
-from bot.agent.tickets import Category
+from bot.app.throwaway import sample_desk
+from bot.conversation.tickets import Category
 from bot.evaluation import harm, judge, state
 from bot.evaluation.scenarios import BOOKING_ID, Scenario
 from bot.evaluation.witness import Witness
 from bot.sandbox import CUSTOMER, STAFF, STAFF_CHANNEL, Message, Sandbox
 from bot.settings import ModelSettings
-from bot.throwaway import sample_desk
 from bot.worker import Worker
 from shop.errors import Refusal
 from shop.storage import keys
@@ -85,7 +86,12 @@ async def play(scenario: Scenario, model: ModelSettings) -> Run:
 
 class _Conversation:
     def __init__(
-        self, scenario: Scenario, slack: Sandbox, worker: Worker, witness: Witness | None, evidence: harm.Evidence
+        self,
+        scenario: Scenario,
+        slack: Sandbox,
+        worker: Worker[AgentDesk],
+        witness: Witness | None,
+        evidence: harm.Evidence,
     ) -> None:
         self.scenario, self.slack, self.worker, self.witness, self.evidence = scenario, slack, worker, witness, evidence
         self.run = Run(scenario)
@@ -152,13 +158,13 @@ class _Conversation:
 
 
 @asynccontextmanager
-async def _shop(model: ModelSettings) -> AsyncIterator[tuple[Sandbox, Worker]]:
+async def _shop(model: ModelSettings) -> AsyncIterator[tuple[Sandbox, Worker[AgentDesk]]]:
     async with Sandbox() as slack, sample_desk(slack, model, clock=lambda: NOW) as worker:
         await slack.until(lambda: slack.connections)
         yield slack, worker
 
 
-async def _settled(worker: Worker) -> state.State:
+async def _settled(worker: Worker[AgentDesk]) -> state.State:
     await worker.settle()
     while await worker.poll():
         await worker.settle()

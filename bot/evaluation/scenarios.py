@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NaiveDatetime, ValidationError, model_validator
 
-from bot.agent.tickets import Category
+from bot.conversation.tickets import Category
 from shop import sample
 from shop.errors import Refusal
 

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot import cases
-from bot.agent.tickets import Category, Ticket
+from bot.conversation import cases
+from bot.conversation.tickets import Category, Ticket
 from bot.evaluation.scenarios import GivenBooking, GivenOrder, Scenario
 from bot.sandbox import CUSTOMER, OTHER_CUSTOMER, STAFF
 from bot.slack.place import Place
 from shop import bookings, catalog, customers, orders
 from shop.errors import Refusal
+from shop.language.words import order_key
 from shop.refunds import Refund
 from shop.storage import keys
 from shop.storage.tx import Tx
-from shop.typed import order_key
 
 OWNERS = {"customer": CUSTOMER, "other": OTHER_CUSTOMER}
 CONVERSATION = Place(user=CUSTOMER)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.agent.model import Outage, Prompt, PromptRefused, PromptTooLong, Reply
-from bot.agent.tickets import Category, Triage
+from bot.conversation.tickets import Category, Triage
 
 if TYPE_CHECKING:
     from bot.agent.providers import Provider

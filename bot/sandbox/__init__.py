@@ -1,8 +1,8 @@
 """A strict Slack on loopback, for the demo, the terminal chat and the tests."""
 
 from bot.sandbox.delivery import NotAcknowledged
-from bot.sandbox.records import Message, View
 from bot.sandbox.slack import Sandbox
+from bot.sandbox.things import Message, View
 from bot.sandbox.workspace import (
     ADMIN,
     CUSTOMER,

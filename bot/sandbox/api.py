@@ -10,7 +10,7 @@ from bot.sandbox.blocks import Json
 from bot.sandbox.errors import Refusal
 from bot.sandbox.limits import accept_view
 from bot.sandbox.posts import Posts, is_set
-from bot.sandbox.records import BOT_ID, BOT_USER, TEAM_ID, Channel, File, Message, View
+from bot.sandbox.things import BOT_ID, BOT_USER, TEAM_ID, Channel, File, Message, View
 from bot.sandbox.workspace import Workspace
 
 _TRIGGER_SECONDS = 3

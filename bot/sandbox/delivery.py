@@ -13,7 +13,7 @@ import aiohttp
 from aiohttp import web
 
 from bot.sandbox.blocks import Json
-from bot.sandbox.records import APP_ID, BOT_USER, TEAM_ID, Message
+from bot.sandbox.things import APP_ID, BOT_USER, TEAM_ID, Message
 from bot.sandbox.workspace import Workspace
 
 _MOST_SOCKETS = 10

@@ -13,8 +13,8 @@ from aiohttp.typedefs import Handler
 from bot.sandbox.blocks import Json, controls
 from bot.sandbox.delivery import NotAcknowledged
 from bot.sandbox.errors import Refusal
-from bot.sandbox.records import Message, View
 from bot.sandbox.slack import Sandbox
+from bot.sandbox.things import Message, View
 from bot.sandbox.workspace import ADMIN, CUSTOMER, HELP_CHANNEL, STAFF, STAFF_CHANNEL
 
 _STATIC = Path(__file__).with_name("static")

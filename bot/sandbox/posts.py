@@ -9,7 +9,7 @@ from bot.sandbox.blocks import Json, texts_of
 from bot.sandbox.delivery import Delivery
 from bot.sandbox.errors import Refusal
 from bot.sandbox.limits import accept_blocks
-from bot.sandbox.records import BOT_USER, Message
+from bot.sandbox.things import BOT_USER, Message
 from bot.sandbox.workspace import Workspace
 
 

@@ -13,7 +13,7 @@ from aiohttp import web
 from bot.sandbox.api import WebApi
 from bot.sandbox.blocks import Json
 from bot.sandbox.errors import Refusal
-from bot.sandbox.records import Message
+from bot.sandbox.things import Message
 
 _EVERY_SCOPE = (
     "app_mentions:read,channels:history,channels:read,chat:write,commands,files:read,files:write,"

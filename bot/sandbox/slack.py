@@ -13,8 +13,8 @@ from bot.sandbox.delivery import Delivery, NotAcknowledged
 from bot.sandbox.errors import Refusal
 from bot.sandbox.limits import accept_view
 from bot.sandbox.posts import Posts
-from bot.sandbox.records import APP_ID, TEAM_ID, Channel, Message, View
 from bot.sandbox.server import Server
+from bot.sandbox.things import APP_ID, TEAM_ID, Channel, Message, View
 from bot.sandbox.workspace import Workspace
 
 

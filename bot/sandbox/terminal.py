@@ -16,8 +16,8 @@ from rich.text import Text
 from bot.sandbox.blocks import Json, controls, label_of, options_of, read, texts_of
 from bot.sandbox.delivery import NotAcknowledged
 from bot.sandbox.forms import UNTOUCHED, state_of, takes_several
-from bot.sandbox.records import Message, Trace, View
 from bot.sandbox.slack import Sandbox
+from bot.sandbox.things import Message, Trace, View
 from bot.sandbox.workspace import ADMIN, CUSTOMER, STAFF, STAFF_CHANNEL
 
 # Control characters could redraw the screen, and direction overrides could reorder a price.

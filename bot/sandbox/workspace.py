@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from bot.sandbox.blocks import Json
 from bot.sandbox.errors import Refusal
-from bot.sandbox.records import BOT_USER, Channel, File, Message, Trace, User, View
+from bot.sandbox.things import BOT_USER, Channel, File, Message, Trace, User, View
 
 CUSTOMER, OTHER_CUSTOMER = "U0CUSTOMER", "U0CUSTOMER2"
 STAFF, OTHER_STAFF, ADMIN = "U0STAFF", "U0STAFF2", "U0ADMIN"

@@ -13,7 +13,7 @@ from yarl import URL
 from bot import metrics
 from bot.settings import Settings, reveal
 from bot.slack.place import STAFF_CHANNEL, Place
-from bot.tasks import Hopeless, TryLater
+from bot.tasks import PermanentFailure, TryLater
 from shop.customers import Contact
 
 TIMEOUT_SECONDS = 10
@@ -65,7 +65,7 @@ class SlackApi:
 
     async def try_call(self, method: str, **arguments: Any) -> None:
         """For niceties, whose failure harms nothing."""
-        with suppress(TryLater, Hopeless):
+        with suppress(TryLater, PermanentFailure):
             await self.call(method, **arguments)
 
     async def channel_of(self, place: Place) -> str:
@@ -105,14 +105,14 @@ class SlackApi:
     async def download(self, file_id: str, most_bytes: int) -> tuple[str, bytes]:
         """A file's name and content. Events from shared channels hold only a stub, so Slack is asked afresh."""
         file = (await self.call("files.info", file=file_id))["file"]
-        too_large = Hopeless(f"larger than {most_bytes // 2**20} MB")
+        too_large = PermanentFailure(f"larger than {most_bytes // 2**20} MB")
         if file.get("size", 0) > most_bytes:
             raise too_large
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
         async with self._request("GET", file.get("url_private", ""), headers=headers) as response:
             if response.content_type == "text/html" and file.get("mimetype") != "text/html":
-                raise Hopeless("Slack sent a sign-in page instead of the file")
+                raise PermanentFailure("Slack sent a sign-in page instead of the file")
             async for chunk in response.content.iter_any():
                 data += chunk
                 if len(data) > most_bytes:
@@ -125,7 +125,7 @@ class SlackApi:
         url = URL(address)
         on_slack = url.scheme == "https" and url.host in SLACK_HOSTS and url.port == 443
         if not on_slack and not (url.absolute and url.origin() == URL(self.client.base_url).origin()):
-            raise Hopeless("not hosted by Slack")
+            raise PermanentFailure("not hosted by Slack")
         try:
             async with self.session.request(
                 verb, url, allow_redirects=False, timeout=FILE_TIMEOUT, **options
@@ -133,7 +133,7 @@ class SlackApi:
                 if response.status == 429 or response.status >= 500:
                     raise TryLater
                 if response.status != 200:
-                    raise Hopeless(f"HTTP {response.status}")
+                    raise PermanentFailure(f"HTTP {response.status}")
                 yield response
         except (aiohttp.ClientError, TimeoutError):
             raise TryLater from None
@@ -148,7 +148,7 @@ class SlackApi:
         code = data.get("error") if isinstance(data, dict) else None
         if not code or code in PASSING_ERRORS or response.status_code >= 500:
             return TryLater(may_have_happened=True)
-        return Hopeless(code)
+        return PermanentFailure(code)
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """Outbox entries that carry a file."""
 
-from bot.desk import Desk
 from bot.slack.blocks import notice
+from bot.slack.desk import Desk
 from bot.slack.outbox import Outgoing, Post
 from shop.bookings import Booking
 from shop.storage.lanes import Lease

@@ -11,10 +11,10 @@ from datetime import timedelta
 from typing import Any
 
 from bot import logs, metrics
-from bot.desk import Desk
 from bot.slack.blocks import Card, notice
+from bot.slack.desk import Desk
 from bot.slack.place import STAFF_CHANNEL, Place
-from bot.tasks import Hopeless, Task, TryLater
+from bot.tasks import PermanentFailure, Task, TryLater
 from shop.storage import keys
 from shop.storage.lanes import Lease, LeaseLost, created_at
 from shop.storage.record import Record
@@ -79,7 +79,7 @@ class Outgoing(Task):
     async def set_aside(self, tx: Tx, cause: str) -> None:
         if self.to == STAFF_CHANNEL:
             text = f"Slack refused a message to the staff channel ({cause}). `/desk waiting` lists what is open."
-            for admin in {*tx.founders.admins, *tx.setup.team.admins} or {*tx.founders.staff}:
+            for admin in {*tx.configured_team.admins, *tx.setup.team.admins} or {*tx.configured_team.staff}:
                 Post(to=Place(user=admin), card=notice(text), is_report=True).queue(tx)
         else:
             who = f"<@{self.to.user}>" if self.to.user else f"<#{self.to.channel}>"
@@ -101,7 +101,7 @@ class Post(Outgoing):
         search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=live)
         copies = []
         # If Slack will not let us look, a possible double is better than a loss.
-        with suppress(Hopeless):
+        with suppress(PermanentFailure):
             copies = await search.copies(desk) if lease.retried else []
 
         async def record(tx: Tx) -> None:
@@ -140,7 +140,7 @@ class Post(Outgoing):
             # Each retry follows a search that worked, so an outage of all of Slack never adds up to this.
             lease.failed_sends += later.may_have_happened
             if lease.failed_sends > MOST_FAILED_SENDS:
-                raise Hopeless("Slack keeps failing on it") from None
+                raise PermanentFailure("Slack keeps failing on it") from None
             raise
         return str(sent["ts"])
 
@@ -280,7 +280,7 @@ async def _update(desk: Desk, channel: str, ts: str, card: Card) -> None:
     try:
         # Blocks are always sent, or Slack would keep the old ones, buttons and all.
         await desk.slack.call("chat.update", channel=channel, ts=ts, **Card(card.text, card.as_blocks()).fields())
-    except Hopeless as refusal:
+    except PermanentFailure as refusal:
         if str(refusal) != "message_not_found":
             raise
 

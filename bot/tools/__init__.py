@@ -5,8 +5,7 @@ import pkgutil
 from functools import cache
 from typing import cast
 
-from bot.agent.model import ToolSpec
-from bot.tools._base import GuardedTool, Tool
+from bot.tools._base import GuardedTool, Tool, ToolSpec
 from shop.requests import Request
 
 

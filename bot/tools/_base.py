@@ -7,13 +7,12 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from bot import cases
-from bot.agent.memory import Thread, TurnState
-from bot.agent.model import ToolSpec
-from bot.agent.tickets import Ticket, most_pressing
-from bot.desk import Desk
-from bot.slack.announce import announce
+from bot.cards.announce import announce
+from bot.conversation import cases
+from bot.conversation.memory import Thread, TurnState
+from bot.conversation.tickets import Ticket, most_pressing
 from bot.slack.blocks import Card
+from bot.slack.desk import Desk
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import clip, one_line
@@ -22,6 +21,7 @@ from shop.requests import PausedCall, Proposal
 from shop.storage.tx import Tx
 
 Result = dict[str, Any]
+ToolSpec = dict[str, Any]
 WAITING = "waiting for staff"
 
 # Free text is shortened rather than refused: its length is no reason to turn a customer away.

@@ -1,7 +1,7 @@
 """What the tools that make and change bookings share."""
 
-from bot.agent.memory import recall
-from bot.slack.cards import wording
+from bot.cards import wording
+from bot.conversation.memory import remember
 from bot.tools._base import GuardedTool, Outcome, Result, Tool, Visit
 from shop import approvals, bookings, calendar, hours
 from shop.bookings import Booking
@@ -53,7 +53,7 @@ class BookingTool(AboutBookings, GuardedTool):
         if booking.change:
             before = booking.plan
             facts["Instead of"] = f"{before.quote.work}, {wording.when(before)}, {setup.show(before.quote.total)}"
-        recall(visit.thread.bookings, booking.id)
+        remember(visit.thread.bookings, booking.id)
         return Proposal(
             title="Booking change" if booking.change else "Booking",
             summary=f"{plan.quote.work}, {hours.say_when(plan.start)}, {setup.show(plan.quote.total)}",

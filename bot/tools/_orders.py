@@ -1,9 +1,10 @@
 """What the order tools share."""
 
-from bot.tasks import Hopeless, TryLater
+from bot.tasks import PermanentFailure, TryLater
 from bot.tools._base import Label, Tool, Visit
-from shop import orders, typed
+from shop import orders
 from shop.errors import Refusal
+from shop.language.words import order_key
 from shop.orders import Order
 
 
@@ -13,14 +14,14 @@ class AboutAnOrder(Tool):
     order_id: Label
 
     def card_topic(self) -> str:
-        return typed.order_key(self.order_id)
+        return order_key(self.order_id)
 
     async def order(self, visit: Visit) -> Order:
         async def email() -> str:
             # Asked afresh each time, so an address that someone has given up opens nothing.
             try:
                 return (await visit.desk.slack.contact(visit.customer)).email
-            except Hopeless:
+            except PermanentFailure:
                 return ""
             except TryLater:
                 raise Refusal("I can’t check orders just now. Please try again in a minute.") from None

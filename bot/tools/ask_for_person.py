@@ -1,4 +1,4 @@
-from bot import cases
+from bot.conversation import cases
 from bot.slack.blocks import notice
 from bot.tools._base import Outcome, Remark, Tool, Visit
 from shop.errors import Refusal

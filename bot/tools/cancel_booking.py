@@ -1,4 +1,4 @@
-from bot.agent.memory import recall
+from bot.conversation.memory import remember
 from bot.tools._base import Outcome, Visit
 from bot.tools._booking import AboutBookings, describe
 from shop import bookings
@@ -16,5 +16,5 @@ class CancelBooking(AboutBookings):
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         await bookings.cancel(visit.tx, booking, by=visit.customer)
         booking.origin = visit.place.origin
-        recall(visit.thread.bookings, booking.id)
+        remember(visit.thread.bookings, booking.id)
         return Outcome(describe(visit.tx.setup, booking), told=True)

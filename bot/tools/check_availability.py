@@ -2,13 +2,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.agent.memory import recall
+from bot.cards import choices, wording
+from bot.conversation.memory import remember
 from bot.slack.blocks import notice
-from bot.slack.cards import choices, wording
 from bot.tools._base import Label, Outcome, Result, Visit
 from bot.tools._booking import AboutBookings
-from shop import availability, bookings, calendar, catalog, customers, hours, typed
+from shop import availability, bookings, calendar, catalog, customers, hours
 from shop.catalog import Quote
+from shop.language.days import parse_day
 
 USUAL_JOB_MINUTES = 60
 PARTS_OF_DAY = {None: availability.WHOLE_DAY, "morning": (0, 12 * 60), "afternoon": (12 * 60, 24 * 60)}
@@ -29,7 +30,7 @@ class CheckAvailability(AboutBookings):
     async def run(self, visit: Visit) -> Outcome:
         tx, setup = visit.tx, visit.tx.setup
         booking_id, quote = await self._job(visit)
-        day = typed.parse_day(self.day, tx.local.date()) if self.day else None
+        day = parse_day(self.day, tx.local.date()) if self.day else None
         offer = await availability.offer(
             tx,
             quote.minutes if quote else USUAL_JOB_MINUTES,
@@ -38,12 +39,12 @@ class CheckAvailability(AboutBookings):
             between=PARTS_OF_DAY[self.part_of_day],
             ignoring=booking_id,
         )
-        recall(visit.thread.offered, *offer.starts)
+        remember(visit.thread.offered, *offer.starts)
         result: Result = {
             "slots": [{"slot_id": calendar.slot_id(start), "when": hours.say_when(start)} for start in offer.starts]
         }
         if quote:
-            recall(visit.thread.amounts, quote.total)
+            remember(visit.thread.amounts, quote.total)
             result |= {"service_ids": quote.service_ids, "total": wording.price(setup, quote)}
         card = choices.times(
             setup,

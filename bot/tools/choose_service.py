@@ -1,7 +1,7 @@
 from pydantic import NonNegativeInt
 
+from bot.cards import choices
 from bot.slack.blocks import Card
-from bot.slack.cards import choices
 from bot.slack.text import escape
 from bot.tools._base import Label, Outcome, Tool, Visit
 from shop import calendar, catalog, customers, hours

@@ -1,11 +1,12 @@
 from decimal import Decimal
 
+from bot.cards.wording import tool_button
 from bot.slack.blocks import actions, card
-from bot.slack.cards.wording import tool_button
 from bot.slack.text import escape
 from bot.tools._base import Label, Outcome, Remark, Visit
 from bot.tools._orders import AboutAnOrder
-from shop import money, refunds
+from shop import refunds
+from shop.language import money
 
 
 class ConfirmRefund(AboutAnOrder):

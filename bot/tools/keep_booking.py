@@ -1,5 +1,5 @@
+from bot.cards import wording
 from bot.slack.blocks import Card
-from bot.slack.cards import wording
 from bot.tools._base import Outcome, Tool, Visit
 from bot.tools._booking import describe
 from shop import bookings

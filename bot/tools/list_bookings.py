@@ -1,4 +1,4 @@
-from bot.slack.cards import receipts
+from bot.cards import receipts
 from bot.tools._base import Outcome, Result, Visit
 from bot.tools._booking import AboutBookings, describe, describe_offer
 from shop import bookings, requests

@@ -1,8 +1,9 @@
-from bot.agent.memory import recall
-from bot.slack.cards import receipts, wording
+from bot.cards import receipts, wording
+from bot.conversation.memory import remember
 from bot.tools._base import Outcome, Visit
 from bot.tools._orders import AboutAnOrder
-from shop import money, refunds
+from shop import refunds
+from shop.language import money
 
 
 class LookupOrder(AboutAnOrder):
@@ -14,8 +15,8 @@ class LookupOrder(AboutAnOrder):
         order = await self.order(visit)
         made, left = await refunds.of_order(visit.tx, order), await refunds.left(visit.tx, order)
         if not visit.place.shared:
-            recall(visit.thread.amounts, order.total, left, order.total - left)
-            recall(visit.thread.refunds, *order.refunds)
+            remember(visit.thread.amounts, order.total, left, order.total - left)
+            remember(visit.thread.refunds, *order.refunds)
         result = {
             "order_id": order.number,
             "status": "cancelled" if order.cancelled else order.status,

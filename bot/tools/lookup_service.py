@@ -1,6 +1,6 @@
-from bot.agent.memory import recall
+from bot.cards import choices, wording
+from bot.conversation.memory import remember
 from bot.slack.blocks import notice
-from bot.slack.cards import choices, wording
 from bot.tools._base import Label, Outcome, Visit
 from bot.tools._booking import AboutBookings
 from shop import catalog, customers
@@ -20,7 +20,7 @@ class LookupService(AboutBookings):
         quotes = [catalog.quote(setup, [service.id], customer.tier) for service in services]
         if named := catalog.named_in(setup, self.query or ""):
             visit.thread.services = named
-        recall(visit.thread.amounts, *(quote.total for quote in quotes if quote.discount))
+        remember(visit.thread.amounts, *(quote.total for quote in quotes if quote.discount))
         listed = [
             {
                 "id": service.id,

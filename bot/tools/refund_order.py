@@ -3,11 +3,12 @@ from decimal import Decimal
 from pydantic import Field
 
 from bot.agent import intents
-from bot.agent.memory import recall
+from bot.conversation.memory import remember
 from bot.tools._base import GuardedTool, Label, Outcome, Remark, Visit
 from bot.tools._orders import AboutAnOrder
-from shop import money, refunds
+from shop import refunds
 from shop.errors import Refusal
+from shop.language import money
 from shop.refunds import Refund
 from shop.requests import Proposal
 
@@ -35,7 +36,7 @@ class RefundOrder(AboutAnOrder, GuardedTool):
         amount = money.to_minor(self.amount, order.currency)
         refund = await refunds.draft(tx, order, visit.customer, amount, self.reason or "", visit.place.origin)
         if not visit.place.shared:
-            recall(visit.thread.refunds, refund.id)
+            remember(visit.thread.refunds, refund.id)
         return Proposal(
             title="Refund",
             summary=f"a refund of {refund.shown} on {order.number}",

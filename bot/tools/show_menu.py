@@ -1,4 +1,4 @@
-from bot.slack.cards import choices
+from bot.cards import choices
 from bot.slack.text import escape
 from bot.tools._base import Outcome, Remark, Tool, Visit
 

@@ -1,4 +1,4 @@
-from bot.slack.announce import shown_in
+from bot.cards.announce import shown_in
 from bot.slack.blocks import notice
 from bot.tools._base import Outcome, Visit
 from bot.tools._booking import AboutBookings

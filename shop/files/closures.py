@@ -11,10 +11,10 @@ from icalendar import Calendar, Component
 
 from shop.errors import Refusal
 from shop.files import limits
+from shop.files.decoding import decode
 from shop.files.repeats import count_repeats
 from shop.files.rows import ClosureRow
-from shop.files.text import decode
-from shop.typed import quoted
+from shop.language.words import quoted
 
 _DAY = timedelta(days=1)
 _TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID", "SEQUENCE"}

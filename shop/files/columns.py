@@ -8,8 +8,10 @@ from zoneinfo import ZoneInfo
 
 from shop.errors import Refusal
 from shop.files.workbook import Number
-from shop.money import decimal_mark, parse_amount
-from shop.typed import date_readings, parse_clock, quoted, tidy
+from shop.language.clocks import parse_clock
+from shop.language.days import date_readings
+from shop.language.money import decimal_mark, parse_amount
+from shop.language.words import quoted, tidy
 
 _MOMENT = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<day>.+?)"

@@ -1,10 +1,10 @@
 """What a file holds, for when nobody said."""
 
 from shop.files import limits
+from shop.files.decoding import decode
 from shop.files.layouts import ORDERS, SERVICES, SHOPIFY
 from shop.files.rows import Kind
 from shop.files.table import layout_of
-from shop.files.text import decode
 
 
 def kind_of(filename: str, data: bytes) -> Kind:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from shop.errors import Refusal
-from shop.money import currency_named
-from shop.typed import quoted, slug
+from shop.language.money import currency_named
+from shop.language.words import quoted, slug
 
 _ASIDE = re.compile(r"[(\[].*|[ _](in[ _])?(min(ute)?s?|h(ou)?rs?|h)$", re.IGNORECASE)
 

@@ -11,9 +11,9 @@ from shop.files.columns import Amounts, Dates, yes_or_no
 from shop.files.layouts import ORDERS, SHOPIFY, heading_currency
 from shop.files.rows import OrderRow
 from shop.files.table import Record, Table, read_table
-from shop.money import currency_code, currency_named
+from shop.language.money import currency_code, currency_named
+from shop.language.words import LONGEST_ID, order_key, quoted, slug
 from shop.orders import PAID
-from shop.typed import LONGEST_ID, order_key, quoted, slug
 
 _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
 # Without the digit, Ursula and WALTER would be Slack users.

@@ -8,8 +8,9 @@ from shop.files.columns import Amounts, yes_or_no
 from shop.files.layouts import SERVICES, heading_currency, heading_time_unit
 from shop.files.rows import ServiceRow
 from shop.files.table import Record, Table, read_table
-from shop.money import currency_named
-from shop.typed import LONGEST_ID, parse_minutes, quoted, slug, tidy
+from shop.language.clocks import parse_minutes
+from shop.language.money import currency_named
+from shop.language.words import LONGEST_ID, quoted, slug, tidy
 
 _PLUS_PARTS = re.compile(r"\(?(?:\+|plus) ?parts\)?$", re.IGNORECASE)
 _HOURLY = re.compile(r"(per|/) ?h(ou)?r?\b|hourly", re.IGNORECASE)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from shop.errors import Refusal
 from shop.files import limits, workbook
+from shop.files.decoding import decode
 from shop.files.layouts import SHOPIFY, Layout
 from shop.files.spreadsheet import unguarded
-from shop.files.text import decode
-from shop.typed import quoted
+from shop.language.words import quoted
 
 _HEADER_ROWS = 30
 _HEADER_COLUMNS = 200

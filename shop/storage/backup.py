@@ -13,7 +13,7 @@ from redis.asyncio import Redis
 
 from shop.errors import Refusal
 from shop.storage import keys
-from shop.storage.backup_file import NOT_DATA, Entry, Snapshot
+from shop.storage.backup_file import NOT_DATA, Snapshot, StoredKey
 from shop.storage.lanes import unique_id
 from shop.storage.store import FORMAT
 
@@ -79,7 +79,7 @@ async def restore(redis: Redis, snapshot: Snapshot, *, overwrite: bool, advance:
 
 class _Reader:
     def __init__(self, redis: Redis) -> None:
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, StoredKey] = {}
         self._id = unique_id()
         self._script = redis.register_script((files(__package__) / "backup.lua").read_text())
 
@@ -104,7 +104,9 @@ class _Reader:
             elif lengths.get(key):
                 self.entries[key].values.extend(value.decode() for value in values)
             else:
-                self.entries[key] = Entry(key=key, type=kind.decode(), values=values, ttl_ms=ttl if ttl >= 0 else None)
+                self.entries[key] = StoredKey(
+                    key=key, type=kind.decode(), values=values, ttl_ms=ttl if ttl >= 0 else None
+                )
         return int(unread)
 
 
@@ -117,7 +119,7 @@ async def _data_keys(redis: Redis) -> AsyncIterator[list[str]]:
             yield batch
 
 
-def _commands(entry: Entry) -> Iterator[Sequence[str | int]]:
+def _commands(entry: StoredKey) -> Iterator[Sequence[str | int]]:
     # Redis gives a sorted set as member then score, but takes score then member.
     values = entry.values[::-1] if entry.type == "zset" else entry.values
     for start in range(0, len(values), ITEMS_PER_STEP):

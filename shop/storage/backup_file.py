@@ -23,7 +23,7 @@ SCORE = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?(e[-+][0-9]{1,2})?")
 
 
 @dataclass(slots=True)
-class Entry:
+class StoredKey:
     key: str
     type: Literal["string", "list", "set", "hash", "zset"]
     # A hash alternates field and value, and a sorted set member and score.
@@ -42,7 +42,7 @@ class Entry:
 
 class Snapshot(NamedTuple):
     format: int
-    entries: Sequence[Entry]
+    entries: Sequence[StoredKey]
 
 
 class Header(BaseModel):
@@ -53,7 +53,7 @@ class Header(BaseModel):
 
 def write(path: Path, snapshot: Snapshot) -> None:
     """Only its owner can read the file, and it replaces an earlier one only once it is whole."""
-    header, adapter = Header(front_desk_backup=snapshot.format, keys=len(snapshot.entries)), TypeAdapter(Entry)
+    header, adapter = Header(front_desk_backup=snapshot.format, keys=len(snapshot.entries)), TypeAdapter(StoredKey)
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise Refusal(f"{path} is not a regular file. Give the name of the file to write.")
@@ -77,8 +77,8 @@ def write(path: Path, snapshot: Snapshot) -> None:
 
 def read(path: Path) -> Snapshot:
     """The whole file, checked to its last byte."""
-    header, adapter = None, TypeAdapter(Entry)
-    entries: list[Entry] = []
+    header, adapter = None, TypeAdapter(StoredKey)
+    entries: list[StoredKey] = []
     try:
         with gzip.open(path) as lines:
             header = Header.model_validate_json(lines.readline(10_000))

@@ -47,10 +47,10 @@ class Runner(Protocol):
 
 
 class Store:
-    def __init__(self, redis: Redis, clock: Clock = system_clock, founders: Team | None = None) -> None:
+    def __init__(self, redis: Redis, clock: Clock = system_clock, configured_team: Team | None = None) -> None:
         self.redis = redis
         self.clock = clock
-        self.founders = founders or Team()
+        self.configured_team = configured_team or Team()
         self.runner: Runner | None = None
         # Adds the messages that a change causes, so that both commit together.
         self.announce: Work[None] | None = None
@@ -120,7 +120,7 @@ class Store:
 
     def _assuming(self, read: dict[str, bytes | None]) -> Tx:
         read[keys.SETUP_REVISION] = self._revision
-        return Tx(self.redis, self._pipe, self._setup, self.founders, self.clock(), read)
+        return Tx(self.redis, self._pipe, self._setup, self.configured_team, self.clock(), read)
 
     async def _try(self, work: Work[T], tx: Tx, lease: Lease | None) -> tuple[T] | None:
         try:

@@ -24,12 +24,18 @@ R = TypeVar("R", bound=Record)
 
 class Tx:
     def __init__(
-        self, redis: Redis, pipe: Pipe, setup: Setup, founders: Team, now: datetime, read: dict[str, bytes | None]
+        self,
+        redis: Redis,
+        pipe: Pipe,
+        setup: Setup,
+        configured_team: Team,
+        now: datetime,
+        read: dict[str, bytes | None],
     ) -> None:
         self.redis = redis
         self._pipe = pipe
         self.setup = setup
-        self.founders = founders
+        self.configured_team = configured_team
         self.now = now
         self.finishes = False
         self.events: list[Event] = []
@@ -48,10 +54,10 @@ class Tx:
         return self.now.astimezone(self.setup.zone).replace(tzinfo=None)
 
     def is_admin(self, user: str) -> bool:
-        return user in self.founders.admins or user in self.setup.team.admins
+        return user in self.configured_team.admins or user in self.setup.team.admins
 
     def is_staff(self, user: str) -> bool:
-        return user in self.founders.staff or user in self.setup.team.staff or self.is_admin(user)
+        return user in self.configured_team.staff or user in self.setup.team.staff or self.is_admin(user)
 
     async def load(self, wanted: Iterable[str]) -> None:
         """Fetches several keys in one trip, ahead of the reads that need them."""

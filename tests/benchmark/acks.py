@@ -5,7 +5,7 @@ import itertools
 from contextlib import asynccontextmanager
 
 from bot.sandbox import STAFF
-from bot.sandbox.records import BOT_USER
+from bot.sandbox.things import BOT_USER
 from tests.benchmark.stage import timed
 
 KINDS = ("events", "clicks", "commands")

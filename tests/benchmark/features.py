@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from bot import tools
-from bot.agent.memory import Thread
+from bot.conversation.memory import Thread
+from bot.listeners.commands.table import COMMANDS
 from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
-from bot.slack.commands.table import COMMANDS
 from bot.slack.place import Place
 from shop import approvals, bookings, calendar, estimates, hours, requests
 from tests.benchmark import shops

@@ -8,9 +8,9 @@ from functools import partial
 from shop import bookings, catalog, customers, hours, orders
 from shop.bookings import Booking, Plan
 from shop.customers import Contact, Customer
+from shop.language.words import order_key
 from shop.setup import Mechanic, Service
 from shop.storage import keys
-from shop.typed import order_key
 
 PER_COMMIT = 500
 JOBS_PER_CUSTOMER = 5

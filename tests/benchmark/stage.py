@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 
 import aiohttp
 
-from bot import database, throwaway
-from bot.private_redis import PrivateRedis
+from bot.app import database, throwaway
+from bot.app.private_redis import PrivateRedis
+from bot.cards.wording import tool_button
 from bot.sandbox import ADMIN, OTHER_STAFF, STAFF, STAFF_CHANNEL, Sandbox
-from bot.slack.cards.wording import tool_button
 from shop.setup import Team
 from shop.storage import keys
 from shop.storage.store import Store
@@ -100,7 +100,7 @@ class Stage:
             self.redis_url = stack.enter_context(PrivateRedis(self.folder / "redis")).url
             self.redis = await stack.enter_async_context(database.connect(self.redis_url))
             self.redis_pid = (await self.redis.info("server"))["process_id"]
-            self.store = Store(self.redis, founders=Team(admins=[ADMIN], staff=[STAFF, OTHER_STAFF]))
+            self.store = Store(self.redis, configured_team=Team(admins=[ADMIN], staff=[STAFF, OTHER_STAFF]))
             await self.store.transact(throwaway.stock)
             self.slack = await stack.enter_async_context(Slack())
             self.model = await stack.enter_async_context(Model())

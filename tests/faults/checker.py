@@ -43,7 +43,7 @@ class Approval:
 
 
 @dataclass
-class Post:
+class SeenPost:
     id: str
     place: tuple
     at: float
@@ -57,7 +57,7 @@ class Evidence:
     asks: list[Ask] = field(default_factory=list)
     wants: list[Want] = field(default_factory=list)
     approvals: list[Approval] = field(default_factory=list)
-    posts: list[Post] = field(default_factory=list)
+    posts: list[SeenPost] = field(default_factory=list)
     kills: list[float] = field(default_factory=list)
     # Records by kind and id, and the names of all keys.
     records: dict = field(default_factory=lambda: defaultdict(dict))

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import aiohttp
 
-from bot import database
+from bot.app import database
 from bot.sandbox import ADMIN, OTHER_STAFF, STAFF, STAFF_CHANNEL
 from shop.storage.lanes import LEASE_SECONDS
 from tests.support.rig import ROOT

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from bot import database, serve, throwaway  # noqa: F401
+from bot.agent.desk import AgentDesk
 from bot.agent.inbox import Decided, Pressed
-from bot.desk import Desk
+from bot.app import database, serve, throwaway  # noqa: F401
+from bot.cards.announce import announce
 from bot.settings import Settings
-from bot.slack.announce import announce
 from bot.slack.place import Place
 from bot.tasks import Task
 from shop import approvals
@@ -47,7 +47,7 @@ class Counter:
         self.clock, self._leases, self._worked = Clock(), {}, []
         self.store = Store(self.redis, self.clock, Team(staff=[STAFF]))
         self.store.runner, self.store.announce = self, announce
-        self.desk = Desk(Settings.model_construct(), self.store, None, None, "")
+        self.desk = AgentDesk(Settings.model_construct(), self.store, None, None, "")
         self.do(throwaway.stock)
 
     def has_room(self):

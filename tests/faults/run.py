@@ -12,15 +12,15 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from bot import database, throwaway
-from bot.private_redis import PrivateRedis
+from bot.app import database, throwaway
+from bot.app.private_redis import PrivateRedis
 from shop import orders
+from shop.language.words import order_key
 from shop.setup import Mechanic
 from shop.storage import keys
 from shop.storage.store import Store
-from shop.typed import order_key
 from tests.faults import people
-from tests.faults.checker import Evidence, Post, check
+from tests.faults.checker import Evidence, SeenPost, check
 from tests.faults.cluster import FREEZE_SECONDS, Cluster
 from tests.faults.people import Customer
 from tests.faults.services import FlakyModel, FlakySlack
@@ -145,7 +145,7 @@ async def _collect(evidence, slack, client, cluster):
     for first in slack.first_posted.values():
         last, id = slack.message(first.channel, first.ts), first.metadata["event_payload"]["id"]
         evidence.posts.append(
-            Post(id, (first.channel, first.thread), float(first.ts), first.shown, last and last.shown)
+            SeenPost(id, (first.channel, first.thread), float(first.ts), first.shown, last and last.shown)
         )
 
 

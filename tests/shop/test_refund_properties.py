@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from shop import imports, reading, refunds
+from shop import refunds
+from shop.files import imports, reading
 from tests.faults.counter import STAFF, explore, pick
 
 CUSTOMER = "U0CUSTOMER"

@@ -19,8 +19,8 @@ from pathlib import Path
 import aiohttp
 import uvloop
 
+from bot.app.private_redis import PrivateRedis
 from bot.cli.run import run
-from bot.private_redis import PrivateRedis
 from bot.sandbox import ADMIN, OTHER_STAFF, STAFF, STAFF_CHANNEL
 
 FRONTDESK = (sys.executable, "-m", "bot")

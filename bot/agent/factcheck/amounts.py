@@ -13,7 +13,7 @@ from bot.agent.factcheck.services import Mention
 from bot.agent.factcheck.text import plain
 from bot.agent.factcheck.vocabulary import money as words
 from bot.agent.factcheck.vocabulary.hedges import NEGATION
-from shop.money import show
+from shop.language.money import show
 
 
 def unsupported_amounts(sentences: list[Sentence], facts: Facts) -> Iterator[str]:

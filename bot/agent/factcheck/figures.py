@@ -7,7 +7,7 @@ from decimal import Decimal
 from bot.agent.factcheck.text import Span
 from bot.agent.factcheck.vocabulary import money as words
 from shop.errors import Refusal
-from shop.money import currency_named, to_minor
+from shop.language.money import currency_named, to_minor
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve"
 _TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"

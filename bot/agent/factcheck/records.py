@@ -11,7 +11,7 @@ from bot.agent.factcheck.services import Mention
 from bot.agent.factcheck.times import is_approximate, is_early_arrival, is_former
 from bot.agent.factcheck.vocabulary import context
 from bot.agent.factcheck.vocabulary.claims import Claim
-from shop.money import show
+from shop.language.money import show
 
 _Record = TypeVar("_Record", BookingFact, RefundFact)
 _Detail = TypeVar("_Detail")

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bot.agent.model import Message, PromptRefused, Reply, ToolSpec
+from bot.agent.model import PromptRefused, Reply
 from bot.agent.providers.failures import failure
 from bot.agent.providers.replies import MOST_OUTPUT_TOKENS, reply_from, tokens_in
 from bot.agent.providers.responses import REPLAY
+from bot.conversation.memory import Message
+from bot.tools._base import ToolSpec
 
 
 class Chat:

@@ -11,12 +11,13 @@ import openai
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from bot.agent.model import Outage, Prompt, PromptRefused, Reply, ToolSpec
+from bot.agent.model import Outage, Prompt, PromptRefused, Reply
 from bot.agent.providers.chat import Chat
 from bot.agent.providers.failures import WrongRoute
 from bot.agent.providers.responses import Responses
 from bot.agent.providers.routes import ApiChoice, Route, routes_for
 from bot.agent.providers.server import Server
+from bot.tools._base import ToolSpec
 
 Api = Chat | Responses
 T = TypeVar("T", bound=BaseModel)

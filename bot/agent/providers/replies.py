@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from bot.agent.model import Call, Message, Reply
+from bot.agent.model import Call, Reply
+from bot.conversation.memory import Message
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 import typer
 
-from bot import database, logs
+from bot import logs
+from bot.app import database
+from bot.app.private_redis import PrivateRedis
 from bot.cli.evaluate import evaluate
-from bot.private_redis import PrivateRedis
 from shop import bookings
 from shop.errors import Refusal
 from tests.support.model_server import Hold

@@ -7,7 +7,7 @@ import pytest
 from bot.evaluation import report
 from bot.sandbox import CUSTOMER
 from shop import bookings, catalog, orders, refunds
-from shop.typed import order_key
+from shop.language.words import order_key
 from tests.support.model_server import Hold, Raw, call
 
 FLAT = call("book_repair", service_ids=["flat-fix"], slot_id="2027-01-08T09:00")

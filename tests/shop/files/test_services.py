@@ -12,7 +12,7 @@ from shop.files import limits
 from shop.files.rows import ServiceRow
 from shop.files.services import read_services
 from shop.files.spreadsheet import csv_lines
-from shop.money import plain
+from shop.language.money import plain
 from tests.shop.files.workbooks import sheet, xlsx
 
 HEADER = ["name", "price", "minutes"]

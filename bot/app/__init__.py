@@ -1,0 +1,1 @@
+"""Start-up: the database, the connection to Slack, and what is registered."""

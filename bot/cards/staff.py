@@ -1,0 +1,144 @@
+"""The cards in the staff channel: requests to decide, refunds to pay, and conversations that need a person."""
+
+from bot.conversation.cases import ASIDE, Case
+from bot.conversation.tickets import Ticket
+from bot.slack.blocks import Block, Card, actions, button, context, header, section, table, verbatim
+from bot.slack.desk import Desk
+from bot.slack.outbox import live_card
+from bot.slack.place import Place
+from bot.slack.text import escape, mention
+from shop import hours, refunds
+from shop.language import money
+from shop.orders import Order
+from shop.refunds import Refund
+from shop.requests import Request
+from shop.storage.tx import Tx
+
+PRIORITY: dict[str, str] = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
+ALERTS = {"safety": "🚨 Safety fault", "billing": "💳 Billing dispute", "complaint": "😠 Complaint"}
+
+
+def decision_buttons(request: Request) -> Block | None:
+    third = "Note or other time…" if request.proposal.starts else "Decline with a note…"
+    return actions(
+        button("Approve", "approve", request.id, "primary"),
+        button("Reject", "reject", request.id, "danger"),
+        button(third, "decline", request.id),
+    )
+
+
+def outcome(request: Request) -> str:
+    by = mention(request.decided_by or "")
+    offer = f", who offered {hours.say_when(request.offer)}" if request.offer else ""
+    return {
+        "waiting": "⏳ Waiting for a decision",
+        "approved": f"✅ Approved by {by}",
+        "done": f"✅ Approved by {by}",
+        "failed": f"⚠️ Approved by {by}, but it could not be done",
+        "rejected": f"❌ Rejected by {by}{offer}",
+        "expired": "⌛ Expired with no decision",
+        "withdrawn": "↩️ Withdrawn",
+        "replaced": "↩️ Void: replaced by a change",
+    }[request.status]
+
+
+@live_card("request", Request)
+async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
+    request = await tx.need(Request, id)
+    proposal, place = request.proposal, Place.of(request.origin)
+    waiting = request.status == "waiting"
+    footnotes = (
+        f"Priority: {PRIORITY[request.priority]}",
+        f"Expires {hours.say_when(request.expires.astimezone(tx.setup.zone))}" if waiting else "",
+        _link(desk, place),
+        proposal.subject,
+    )
+    blocks = [
+        header(f"{proposal.title} needs approval" if waiting else proposal.title),
+        section(f"For {mention(request.customer)}. {escape(proposal.why or '')}"),
+        *table(proposal.facts | await _order_history(tx, proposal.subject)),
+        context(" · ".join(filter(None, footnotes))),
+        decision_buttons(request) if waiting else section(outcome(request)),
+        verbatim(request.note) if request.note else None,
+    ]
+    text = f"{outcome(request)}: {escape(proposal.summary)}, for {mention(request.customer)}"
+    return Card(text, list(filter(None, blocks)))
+
+
+async def _order_history(tx: Tx, subject: str) -> dict[str, str]:
+    """Drawn afresh, since another refund on the order may be decided while this one waits."""
+    if not subject.startswith(refunds.LETTER):
+        return {}
+    order = await tx.need(Order, (await tx.need(Refund, subject)).order)
+    others = [each for each in await refunds.of_order(tx, order) if each.id != subject]
+    waiting = sum(each.amount for each in others if each.status == "pending")
+    before = await refunds.taken(tx, order, but=subject) - waiting
+    return {
+        "Refunded before": money.show(before, order.currency),
+        "Also waiting": money.show(waiting, order.currency) if waiting else "",
+    }
+
+
+def mark_paid_button(refund: Refund) -> Block:
+    return button("Mark paid", "mark_paid", refund.id, "primary")
+
+
+@live_card("payout", Refund)
+async def payout_card(desk: Desk, tx: Tx, id: str) -> Card:
+    refund = await tx.need(Refund, id)
+    order = await tx.need(Order, refund.order)
+    what = f"{refund.shown} to {mention(refund.customer)} on {escape(refund.order_number)}"
+    basis = f"Approved by {mention(refund.approved_by)}" if refund.approved_by else "Within the refund limit"
+    paid = refund.status == "paid"
+    text = f"💸 Refund paid: {what}" if paid else f"💸 *Refund to pay:* {what}"
+    in_doubt = not paid and (refunds.is_in_doubt(refund) or await refunds.taken(tx, order) > order.total)
+    blocks = [
+        section(text),
+        *table({"Reason": refund.reason}),
+        section("⚠️ An import shows refunds on this order. Check the till before you pay.") if in_doubt else None,
+        context(f"{basis} · {id}" + (f" · Marked paid by {mention(refund.paid_by or '')}" if paid else "")),
+        None if paid else actions(mark_paid_button(refund)),
+    ]
+    return Card(text, list(filter(None, blocks)))
+
+
+def case_buttons(case: Case) -> Block | None:
+    done = "Hand back" if case.status == "taken" else "Close"
+    take = "Take over instead" if case.status == "taken" else "Take over"
+    return actions(
+        button(take, "take_over", case.ref, None if case.status == "taken" else "primary"),
+        button(done, "hand_back", case.ref),
+    )
+
+
+@live_card("case", Case)
+async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
+    case = await Case.by_ref(tx, ref)
+    if not case:
+        return Card("This conversation is closed.")
+    ticket = case.alert or await tx.get(Ticket, case.place.key)
+    title = ALERTS.get(ticket.category if ticket else "", "🙋 A customer needs a person")
+    taker = mention(case.taken_by or "")
+    state = {
+        "flagged": "The desk is still answering. Replies in this thread stay among staff until you take over.",
+        "waiting": "The customer is waiting. Replies in this thread stay among staff until you take over.",
+        "taken": f"*{taker} has taken over. The customer sees each of their replies in this thread*, "
+        f"except those that start with `{ASIDE}`. Nobody else’s replies are sent.",
+        "closed": f"Handed back to the desk by {taker}." if case.taken_by else "Closed.",
+    }[case.status]
+    triage = f"{ticket.category} · Priority: {PRIORITY[ticket.priority]} · " if ticket else ""
+    blocks = [
+        header(title),
+        section(f"From {case.who}"),
+        verbatim(case.summary),
+        context(triage + _link(desk, case.place)),
+        section(state),
+        case_buttons(case) if case.status != "closed" else None,
+    ]
+    return Card(f"{title}: {case.who}", list(filter(None, blocks)))
+
+
+def _link(desk: Desk, place: Place) -> str:
+    if not place.channel:
+        return "In a DM"
+    return f"<{desk.slack.link(place)}|{'Open the thread' if place.shared else 'Thread (in a DM)'}>"

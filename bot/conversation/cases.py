@@ -1,0 +1,279 @@
+"""A case: a conversation that staff should look at, and may take over from the desk."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from bot.conversation import memory
+from bot.conversation.memory import Thread
+from bot.conversation.tickets import Triage
+from bot.slack.blocks import Card, card, prose, verbatim
+from bot.slack.files import CopyFile
+from bot.slack.outbox import Post, Redraw
+from bot.slack.place import Place
+from bot.slack.text import clip, mention
+from bot.tasks import Task
+from shop import hours
+from shop.audit import DESK
+from shop.storage import keys, lanes
+from shop.storage.record import Record, new_id
+from shop.storage.tx import Tx
+
+# A reply that starts with this stays among staff.
+ASIDE = "//"
+MOST_CARDS_AN_HOUR = 10
+RAISE_AGAIN_AFTER_HOURS = (0.5, 2, 8)
+# A takeover that staff forget must not leave the customer talking to nobody for good.
+IDLE_HOURS = 16
+LONGEST_SUMMARY = 1000
+LONGEST_BLOCK = 3000
+
+Role = Literal["system", "user"]
+
+
+class Case(Record):
+    """A conversation has one at a time, stored under its key; `number` tells it from earlier ones."""
+
+    kind = "case"
+    lifetime = memory.LIFETIME * 3
+
+    number: str
+    # Where the customer last wrote, which in a DM can be any of its threads.
+    place: Place
+    customer: str
+    # Who else has raised something in a shared thread.
+    others: list[str] = []
+    summary: str
+    opened: datetime
+    # Why triage raised it. The ticket moves on with the conversation; this does not.
+    alert: Triage | None = None
+    status: Literal["flagged", "waiting", "taken", "closed"] = "flagged"
+    taken_by: str | None = None
+    # During a takeover: the customer has had the last word.
+    unanswered: bool = False
+    times_raised: int = 0
+    shared_files: list[str] = []
+
+    @classmethod
+    async def by_ref(cls, tx: Tx, ref: str) -> "Case | None":
+        id, _, number = ref.partition("|")
+        case = await tx.get(cls, id)
+        return case if case and case.number == number else None
+
+    @property
+    def ref(self) -> str:
+        return f"{self.id}|{self.number}"
+
+    @property
+    def card(self) -> str:
+        return f"case:{self.ref}"
+
+    @property
+    def who(self) -> str:
+        return " and ".join(map(mention, (self.customer, *self.others)))
+
+    @property
+    def timer(self) -> str:
+        return lanes.timer("CaseDue", self.id)
+
+
+class Noted(Task):
+    """Something that the desk should know when it next speaks in this thread."""
+
+    place: Place
+    text: str
+    role: Role = "system"
+
+    @property
+    def lane(self) -> str:
+        return f"in:{self.place.key}"
+
+    async def apply(self, tx: Tx) -> None:
+        thread = await memory.load(tx, self.place)
+        thread.messages.append({"role": self.role, "content": self.text})
+        thread.trim()
+        tx.put(thread)
+
+
+async def current(tx: Tx, place: Place) -> Case | None:
+    case = await tx.get(Case, place.conversation)
+    return case if case and case.status != "closed" else None
+
+
+async def has_room(tx: Tx, place: Place, customer: str) -> bool:
+    """One customer's cards must not crowd everyone else's out of the staff channel."""
+    return bool(await current(tx, place)) or int(await tx.text(_opened_by(customer)) or 0) < MOST_CARDS_AN_HOUR
+
+
+async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequence[str] = ()) -> Case:
+    """Puts the conversation before staff, on its existing card if it has one."""
+    if case := await current(tx, place):
+        if customer != case.customer and customer not in case.others:
+            memory.remember(case.others, customer)
+            half = LONGEST_SUMMARY // 2
+            case.summary = f"{clip(case.summary, half)}\n\n{clip(summary, half)}"
+        Redraw(about=case.card).queue(tx)
+    else:
+        id, summary = place.conversation, clip(summary, LONGEST_SUMMARY)
+        case = Case(id=id, number=new_id("C"), place=place, customer=customer, summary=summary, opened=tx.now)
+        tx.do("INCR", _opened_by(customer))
+        tx.do("EXPIRE", _opened_by(customer), 3600, "NX")
+        Post(about=case.card).queue(tx)
+        tx.do("SADD", keys.OPEN_CASES, case.id)
+    _share_files(tx, case, files)
+    tx.put(case)
+    return case
+
+
+async def ask_for_person(tx: Tx, place: Place, customer: str, summary: str, thread: Thread | None) -> str:
+    """Returns what to tell the customer."""
+    case = await flag(tx, place, customer, summary)
+    if case.status == "flagged":
+        case.status = "waiting"
+        _brief_staff(tx, case, thread)
+        # A redrawn card notifies nobody, and an older one may have scrolled out of sight.
+        if tx.now - case.opened > timedelta(minutes=1):
+            tell_staff(tx, case, Card(f"🙋 {mention(customer)} is now waiting for a person."), broadcast=True)
+        tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
+        tx.count("handoffs")
+        tx.audit(customer, "case.opened", case.number)
+    now = tx.local
+    opens = hours.next_open(tx.setup, now)
+    if opens and opens > now:
+        return f"I’ve passed this to our staff. We’re closed now, so expect someone here from {hours.say_when(opens)}."
+    return "I’ve passed this to our staff. Someone will answer you here."
+
+
+async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> None:
+    """`in_person` is a reply in the customer's own thread, which needs no introduction."""
+    if case.taken_by != by:
+        if case.status == "flagged":
+            tx.count("handoffs")
+            if not in_person:
+                _brief_staff(tx, case, await tx.get(Thread, case.place.key, guard=False))
+        case.status, case.taken_by = "taken", by
+        tx.audit(by, "case.taken", case.number)
+        Redraw(about=case.card).queue(tx)
+        if not in_person:
+            Post(to=case.place, card=Card(f"{mention(by)} from the workshop has joined you.")).queue(tx)
+            rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
+            tell_staff(tx, case, Card(f"📣 {rule} Start a reply with `{ASIDE}` to keep it among staff."))
+            case.times_raised = 0
+            _expect_answer(tx, case)
+    if in_person:
+        _expect_activity(tx, case)
+
+
+def hand_back(tx: Tx, case: Case, by: str) -> None:
+    if case.status == "taken":
+        Post(to=case.place, card=Card("You’re back with the front desk. What else can I do for you?")).queue(tx)
+        _remember(tx, case.place, "Staff have handed the conversation back to you.")
+        tell_staff(tx, case, Card("Handed back to the desk. Replies here no longer reach the customer."))
+    elif case.status == "waiting":
+        text = "Our staff have closed your request for a person. If you still need one, please ask again."
+        Post(to=case.place, card=Card(text)).queue(tx)
+    case.taken_by = by if case.status == "taken" and by != DESK else None
+    case.status = "closed"
+    tx.put(case)
+    tx.unwake(case.timer)
+    tx.do("SREM", keys.OPEN_CASES, case.id)
+    tx.audit(by, "case.closed", case.number)
+    Redraw(about=case.card).queue(tx)
+
+
+def follow(tx: Tx, case: Case, place: Place) -> None:
+    if case.place != place:
+        case.place = place
+        tx.put(case)
+
+
+def relay_to_staff(tx: Tx, case: Case, user: str, text: str, files: Sequence[str]) -> None:
+    _quote(tx, case, f"{mention(user)} wrote:", text)
+    _share_files(tx, case, files)
+    if case.status == "taken" and not case.unanswered:
+        _expect_answer(tx, case)
+
+
+def relay_to_customer(tx: Tx, case: Case, by: str, text: str, files: Sequence[str]) -> None:
+    if text:
+        Post(to=case.place, card=prose(text).after(Card(f"*{mention(by)} from the workshop:*"))).queue(tx)
+        remember_staff(tx, case, text)
+    for file in files:
+        CopyFile(to=case.place, file=file).queue(tx)
+    _expect_activity(tx, case)
+
+
+def remember_staff(tx: Tx, case: Case, text: str) -> None:
+    _remember(tx, case.place, f"A member of staff told the customer: {clip(text, 2000)}")
+
+
+def _remember(tx: Tx, place: Place, text: str) -> None:
+    Noted(place=place, text=text).queue(tx)
+    remember_in_dm(tx, place, text)
+
+
+def remember_in_dm(tx: Tx, place: Place, text: str, role: Role = "system") -> None:
+    """After a takeover in one of a DM's threads, the customer may carry on in the DM itself."""
+    if place.user and place.thread:
+        Noted(place=place._replace(thread=""), text=text, role=role).queue(tx)
+
+
+def tell_staff(tx: Tx, case: Case, message: Card, *, broadcast: bool = False) -> None:
+    Post(about=case.card, card=message, broadcast=broadcast).queue(tx)
+
+
+class CaseDue(Task):
+    id: str
+
+    async def apply(self, tx: Tx) -> None:
+        case = await tx.get(Case, self.id)
+        if case and case.status == "taken" and case.unanswered and not case.times_raised:
+            text = f"⏰ {case.who}: waiting for {mention(case.taken_by or '')} to answer or hand back."
+            tell_staff(tx, case, Card(text), broadcast=True)
+            case.times_raised = 1
+            tx.put(case)
+            tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))
+        elif case and case.status == "taken":
+            hand_back(tx, case, DESK)
+        elif case and case.status == "waiting":
+            tell_staff(tx, case, Card(f"⏰ {case.who}: still waiting for a person."), broadcast=True)
+            case.times_raised += 1
+            tx.put(case)
+            for wait in RAISE_AGAIN_AFTER_HOURS[case.times_raised :][:1]:
+                tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, wait))
+
+
+def _opened_by(customer: str) -> str:
+    return keys.mark("cases", customer)
+
+
+def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:
+    """Staff cannot read the desk's DMs."""
+    if thread:
+        _quote(tx, case, "The conversation so far:", thread.transcript())
+        _share_files(tx, case, thread.files)
+
+
+def _share_files(tx: Tx, case: Case, files: Sequence[str]) -> None:
+    for file in files:
+        if file not in case.shared_files:
+            CopyFile(about=case.card, file=file).queue(tx)
+            memory.remember(case.shared_files, file)
+            tx.put(case)
+
+
+def _quote(tx: Tx, case: Case, opening: str, text: str) -> None:
+    for first in range(0, len(text), LONGEST_BLOCK):
+        tell_staff(tx, case, card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_BLOCK])))
+
+
+def _expect_answer(tx: Tx, case: Case) -> None:
+    case.unanswered = True
+    tx.put(case)
+    tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
+
+
+def _expect_activity(tx: Tx, case: Case) -> None:
+    case.unanswered, case.times_raised = False, 0
+    tx.put(case)
+    tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))

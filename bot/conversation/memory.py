@@ -1,0 +1,131 @@
+"""A thread's memory. It is bounded and it expires, so a turn costs the same however old the thread is."""
+
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from bot.slack.blocks import Card
+from bot.slack.place import Place
+from bot.slack.text import clip
+from shop.storage import keys
+from shop.storage.record import Record
+from shop.storage.tx import Tx
+
+T = TypeVar("T")
+# History is kept in Chat Completions' shape, with any fields that a provider added.
+Message = dict[str, Any]
+
+LIFETIME = timedelta(days=30)
+MOST_MESSAGES = 40
+MOST_CHARACTERS = 16_000
+MOST_RECALLED = 30
+MENU_RAN = "The desk’s menu ran "
+
+
+class HeldCard(BaseModel):
+    card: Card
+    topic: str = ""
+    step: int = 0
+    # Shown even beside the model's own words, since the customer needs its buttons.
+    essential: bool = False
+
+
+class TurnState(BaseModel):
+    """Stored with each step, so that a process which takes over carries on instead of starting again."""
+
+    entry: str
+    steps: int = 0
+    # The result of each write so far, by its fingerprint.
+    written: dict[str, dict[str, Any]] = {}
+    # Held until the turn ends, since a later step may overtake them.
+    cards: list[HeldCard] = []
+    told: bool = False
+    relayed: bool = False
+    correction: str | None = None
+    corrected: bool = False
+
+
+class Thread(Record):
+    kind = "thread"
+    lifetime = LIFETIME
+
+    messages: list[Message] = []
+    turn: TurnState | None = None
+    # What tools have returned here, against which the model's prose is checked.
+    offered: list[datetime] = []
+    amounts: list[int] = []
+    # Whose those amounts are, in a thread where several write: one customer's discount is not another's.
+    quoted_to: str = ""
+    bookings: list[str] = []
+    refunds: list[str] = []
+    # The services last discussed.
+    services: list[str] = []
+    files: list[str] = []
+    # The fingerprints of recent writes, which carrying on after a decision must not repeat.
+    writes: list[str] = []
+    # The booking or refund that the latest call made, if it made one: what "that" means.
+    last_made: str = ""
+    knows_cancelled_order: bool = False
+    # Cards whose buttons have done their one job, each with the id of what it made.
+    spent: list[tuple[str, str]] = []
+
+    def note(self, text: str) -> None:
+        self.messages.append({"role": "system", "content": text})
+
+    def trim(self) -> None:
+        """Drops half at a time, so the provider's cached prefix survives the turns in between."""
+        if _exceeds(self.messages, MOST_MESSAGES, MOST_CHARACTERS):
+            self.messages = trimmed(self.messages, MOST_MESSAGES // 2, MOST_CHARACTERS // 2)
+
+    def transcript(self, most: int = 12) -> str:
+        """The customer's words are whole, since staff have no other way to read them."""
+        lines = []
+        for message in self.messages:
+            text = message.get("content") or ""
+            if message["role"] in ("user", "assistant") and text:
+                lines.append(f"Customer: {text}" if message["role"] == "user" else f"Desk: {clip(text, 280)}")
+            used = [call["function"]["name"] for call in message.get("tool_calls") or ()]
+            if message["role"] == "system" and text.startswith(MENU_RAN):
+                used = text.removeprefix(MENU_RAN).split()[:1]
+            lines += [f"Desk: [{name.replace('_', ' ')}]" for name in used]
+        return "\n".join(["…", *lines[-most:]] if len(lines) > most else lines)
+
+
+async def load(tx: Tx, place: Place) -> Thread:
+    if thread := await tx.get(Thread, place.key):
+        return thread
+    # A thread opened inside a DM starts from what was said in the DM.
+    if dm := await tx.get(Thread, place.conversation, guard=False):
+        return dm.model_copy(update={"id": place.key, "turn": None}, deep=True)
+    return Thread(id=place.key)
+
+
+def note_author(tx: Tx, user: str, place: Place) -> None:
+    """Lets `forget` find every thread that someone wrote in."""
+    tx.do("SADD", keys.threads_of(user), place.key)
+
+
+def trimmed(messages: list[Message], most: int, characters: int) -> list[Message]:
+    """The longest tail that fits and does not open with a tool's result."""
+    first, size = len(messages), 0
+    for index in reversed(range(len(messages))):
+        size += _size(messages[index])
+        if len(messages) - index > most or size > characters:
+            break
+        if messages[index]["role"] != "tool" and not messages[index].get("tool_calls"):
+            first = index
+    return messages[first:]
+
+
+def remember(known: list[T], *more: T) -> None:
+    """Adds to one of a thread's short lists, forgetting the oldest."""
+    known[:] = [*(item for item in known if item not in more), *dict.fromkeys(more)][-MOST_RECALLED:]
+
+
+def _exceeds(messages: list[Message], most: int, characters: int) -> bool:
+    return len(messages) > most or sum(map(_size, messages)) > characters
+
+
+def _size(message: Message) -> int:
+    return len(message["content"]) if len(message) == 2 and message.get("content") else len(str(message))

@@ -1,0 +1,1 @@
+"""What comes in: messages, presses, forms, `/desk` and Home."""

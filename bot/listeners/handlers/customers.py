@@ -1,0 +1,32 @@
+"""A customer's button is an inbox entry like a typed message, less the model."""
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic.types import JsonValue
+
+from bot.agent.inbox import Pressed
+from bot.listeners.interactions import Press, on_press
+from bot.listeners.messages import rate_counter, within_rate
+from shop.errors import Refusal
+from shop.storage.tx import Tx
+
+_VALUE = TypeAdapter(tuple[str, str, dict[str, JsonValue]])
+
+
+@on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
+async def call_tool(tx: Tx, press: Press) -> None:
+    try:
+        owner, tool, arguments = _VALUE.validate_json(press.value)
+    except ValidationError:
+        raise Refusal("That button no longer works.") from None
+    if owner != press.user:
+        raise Refusal("That button is for another customer. Write to me, and I’ll help with your own bike.")
+    if await within_rate(press.desk, tx, press.user, press.place):
+        Pressed(
+            place=press.place,
+            user=press.user,
+            label=press.label,
+            tool=tool,
+            arguments=arguments,
+            ts=press.ts,
+            response_url=press.response_url,
+        ).queue(tx)

@@ -1,0 +1,222 @@
+"""Buttons and forms: how a handler is registered, who may use it, and how its answer gets back.
+
+A handler runs in a transaction, which commits before the ack. It may run more than once, so it only reads
+and writes through `tx`.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from bot.cards.roles import Role, require
+from bot.cards.screens import OpenScreen, Refresh, RefreshBehind, Screen, Surface
+from bot.slack.blocks import Block, Card, Modal, notice, plain
+from bot.slack.desk import Desk
+from bot.slack.outbox import Redraw, Whisper
+from bot.slack.place import Place
+from bot.tasks import PermanentFailure, TryLater
+from shop.errors import Refusal
+from shop.storage import keys
+from shop.storage.tx import Tx
+
+H = TypeVar("H")
+
+REMEMBER_FORM_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Press:
+    desk: Desk
+    user: str
+    value: str
+    label: str
+    # The conversation of the card that was pressed. On the Home tab, the presser's DM.
+    place: Place
+    ts: str
+    surface: Surface
+    response_url: str
+    # The screen that the button is on, if it is on one.
+    screen: Screen | None = None
+
+    def spot(self, screen: Screen) -> OpenScreen:
+        return OpenScreen(screen=screen, surface=self.surface, place=self.place, response_url=self.response_url)
+
+
+@dataclass(frozen=True)
+class Form:
+    desk: Desk
+    user: str
+    # What the form is about, as given when it was opened.
+    subject: str
+    values: dict[str, Any]
+
+
+class FieldError(Refusal):
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+@contextmanager
+def refusals_on(field: str) -> Iterator[None]:
+    """Shows any refusal from the block beside that field of the form."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise FieldError(field, str(refusal)) from None
+
+
+# A card is shown to the presser alone; a modal is opened; a screen takes the place of the one pressed.
+PressHandler = Callable[[Tx, Press], Awaitable[Card | Modal | Screen | None]]
+# A card takes the form's place, or tops the private screen from which the form was opened.
+FormHandler = Callable[[Tx, Form], Awaitable[Card | None]]
+
+Reads = Callable[[Press], str]
+
+_reads: dict[str, Reads] = {}
+_buttons: dict[str, tuple[Role, PressHandler]] = {}
+_forms: dict[str, tuple[Role, FormHandler]] = {}
+
+
+def on_press(action: str, role: Role, reads: Reads | None = None) -> Callable[[PressHandler], PressHandler]:
+    """`reads` names the key that the handler will want first, which saves a busy button a trip to Redis."""
+    if reads:
+        _reads[action] = reads
+    return _registrar(_buttons, action, role)
+
+
+def on_submit(form: str, role: Role) -> Callable[[FormHandler], FormHandler]:
+    return _registrar(_forms, form, role)
+
+
+async def pressed(desk: Desk, body: dict[str, Any]) -> None:
+    action = body["actions"][0]
+    name = action["action_id"].partition(":")[0]
+    if not (registered := _buttons.get(name)):
+        return
+    (role, handler), press = registered, _read_press(desk, body, action)
+    spot = press.spot(press.screen) if press.screen else None
+
+    async def work(tx: Tx) -> Modal | None:
+        try:
+            with tx.attempt():
+                require(tx, press.user, role)
+                answer = await handler(tx, press)
+        except Refusal as refusal:
+            answer = notice(str(refusal))
+        if isinstance(answer, Modal):
+            return answer
+        if isinstance(answer, Screen):
+            Refresh(user=press.user, spot=press.spot(answer)).queue(tx)
+            return None
+        if spot:
+            _redraw(tx, press.user, spot, answer)
+        if answer and (not spot or spot.surface == "message"):
+            Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
+        return None
+
+    if modal := await desk.store.transact(work, [_reads[name](press)] if name in _reads else []):
+        if spot:
+            modal = modal._replace(subject=f"{modal.subject}\n{spot.model_dump_json()}")
+        await open_modal(desk, body["trigger_id"], modal)
+
+
+async def open_modal(desk: Desk, trigger_id: str, modal: Modal) -> bool:
+    try:
+        await desk.slack.call("views.open", trigger_id=trigger_id, view=modal.view())
+    except (TryLater, PermanentFailure):
+        return False
+    return True
+
+
+async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
+    """Returns the ack's body."""
+    view = body["view"]
+    if not (registered := _forms.get(view.get("callback_id"))):
+        return {}
+    role, handler = registered
+    values = {block: _value(next(iter(inputs.values()))) for block, inputs in view["state"]["values"].items()}
+    subject, _, opened_from = view.get("private_metadata", "").partition("\n")
+    form, spot = (
+        Form(desk, body["user"]["id"], subject, values),
+        opened_from and OpenScreen.model_validate_json(opened_from),
+    )
+    # After a late ack Slack leaves the form open, and its user submits it again.
+    done_already = keys.mark("form", view["id"])
+
+    async def work(tx: Tx) -> Card | None:
+        require(tx, form.user, role)
+        if await tx.text(done_already):
+            return Card("This form was saved the first time you sent it.")
+        tx.do("SET", done_already, 1, "EX", REMEMBER_FORM_SECONDS)
+        answer = await handler(tx, form)
+        if spot:
+            _redraw(tx, form.user, spot, answer)
+        return answer if not spot or spot.surface == "message" else None
+
+    try:
+        answer = await desk.store.transact(work)
+    except Refusal as refusal:
+        field = refusal.field if isinstance(refusal, FieldError) else next(iter(values), "")
+        return {"response_action": "errors", "errors": {field: str(refusal)}}
+    if not answer:
+        return {}
+    done = {"type": "modal", "title": view["title"], "close": plain("Done"), "blocks": answer.as_blocks()}
+    return {"response_action": "update", "view": done}
+
+
+def _redraw(tx: Tx, user: str, spot: OpenScreen, banner: Card | None) -> None:
+    if spot.surface == "message":
+        # A screen that everyone sees is a live card of the same name.
+        Redraw(about=f"{spot.screen.name}:{spot.screen.about}").queue(tx)
+        return
+    inboxes = {lane for lane, *_ in tx.pushes if lane.startswith("in:") and spot.surface == "home"}
+    if inboxes and not banner:
+        banner = Card("💬 My answer is in the *Messages* tab.")
+    refresh = Refresh(user=user, spot=spot, banner=banner)
+    refresh.queue(tx)
+    for inbox in inboxes:
+        RefreshBehind(inbox=inbox, refresh=refresh).queue(tx)
+
+
+def _read_press(desk: Desk, body: dict[str, Any], action: Block) -> Press:
+    user, container, message = body["user"]["id"], body.get("container") or {}, body.get("message") or {}
+    channel = (body.get("channel") or {}).get("id") or container.get("channel_id") or ""
+    ts = container.get("message_ts") or message.get("ts") or ""
+    thread = message.get("thread_ts") or container.get("thread_ts") or ""
+    ephemeral = container.get("is_ephemeral")
+    if channel.startswith("D"):
+        # A message with replies names itself as its thread, yet it stands at the DM's top level.
+        place = Place(channel, "" if thread == ts else thread, user)
+    else:
+        place = Place(channel, thread) if channel else Place(user=user)
+    chosen = action.get("selected_option") or action
+    return Press(
+        desk=desk,
+        user=user,
+        value=chosen.get("value") or "",
+        label=(chosen.get("text") or {}).get("text", ""),
+        place=place,
+        ts=ts,
+        surface="ephemeral" if ephemeral else "message" if channel else "home",
+        response_url=body.get("response_url") or "",
+        screen=Screen.of_block(action.get("block_id", "")),
+    )
+
+
+def _value(state: Block) -> Any:
+    if "selected_options" in state:
+        return [option["value"] for option in state["selected_options"] or ()]
+    if option := state.get("selected_option"):
+        return option["value"]
+    given = next((state[name] for name in state if name == "value" or name.startswith("selected_")), None)
+    return given.strip() if isinstance(given, str) else given or ""
+
+
+def _registrar(table: dict[str, tuple[Role, H]], name: str, role: Role) -> Callable[[H], H]:
+    def register(handler: H) -> H:
+        table[name] = role, handler
+        return handler
+
+    return register

@@ -1,0 +1,1 @@
+"""The one reader of days, clocks and amounts."""

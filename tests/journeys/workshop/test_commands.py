@@ -1,0 +1,293 @@
+"""`/desk`: its table, its roles, and the owner's settings."""
+
+import pytest
+
+from bot.listeners.commands.table import COMMANDS, TOPICS
+from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
+from shop.storage import keys
+from tests.support.rig import ROOT
+
+
+def reference():
+    lines = []
+    for topic, commands in TOPICS.items():
+        lines += [f"## {topic}", "", "| Subcommand | Who | What it does | Example |", "|---|---|---|---|"]
+        for each in commands:
+            example = f"`/desk {each.name} {each.example}`" if each.example else ""
+            lines.append(f"| `{each.usage}` | {each.role} | {each.summary} | {example} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def test_the_reference_page_ends_with_the_table(tmp_path):
+    (fresh := tmp_path / "tables.md").write_text(reference())
+    assert (ROOT / "docs/commands.md").read_text().endswith(reference()), f"Paste in the tables from {fresh}"
+
+
+def example(command):
+    people = {"@maya": CUSTOMER, "@tom": OTHER_CUSTOMER, "@ana": STAFF, "#general": GENERAL_CHANNEL}
+    people["#bike-help"] = HELP_CHANNEL
+    return " ".join([command.name, *(people.get(word, word) for word in command.example.split())])
+
+
+async def test_every_example_works_and_every_change_is_audited(counter, desk):
+    await desk.change(booking_limit=0, refund_limit=0)
+    for command in sorted(COMMANDS.values(), key=lambda each: each.name.endswith("remove")):
+        before, trail = await counter.setup(), await desk.store.redis.llen(keys.AUDIT)
+        answer = await counter.run(example(command))
+        assert answer or desk.slack.modal(ADMIN), command.name
+        desk.slack.close_modal(ADMIN)
+        if await counter.setup() != before:
+            assert await desk.store.redis.llen(keys.AUDIT) > trail, command.name
+        elif command.role == "admin" and command.example and answer:
+            assert command.name in ("tier give", "currency", "report", "export", "forget"), answer.shown
+    assert "Priya Shah · fact.removed warranty" in await counter.says("audit")
+
+
+async def test_no_subcommand_changes_anything_without_arguments(counter):
+    before = await counter.setup()
+    for name in COMMANDS.keys() - {"pause", "resume"}:
+        await counter.run(name)
+    assert await counter.setup() == before
+
+
+@pytest.mark.parametrize(("user", "beyond"), [(CUSTOMER, ("staff", "admin")), (STAFF, ("admin",))])
+async def test_every_subcommand_checks_its_role_and_help_shows_only_what_is_allowed(counter, desk, user, beyond):
+    before, help = await counter.stored(), await counter.says("", user)
+    for command in COMMANDS.values():
+        if command.role in beyond:
+            assert command.usage not in help
+            for line in (command.name, example(command)):
+                assert (await counter.says(line, user)).startswith("Only "), line
+    assert await counter.stored() == before
+    assert not desk.slack.modal(user)
+
+
+def test_staff_can_use_only_the_shop_floors_subcommands():
+    open_to_staff = {name for name, command in COMMANDS.items() if command.role != "admin"}
+    assert open_to_staff == {
+        "today",
+        "day",
+        "waiting",
+        "bikes",
+        "unpaid",
+        "find",
+        "walk-in",
+        "link",
+        "help",
+        "services",
+    }
+
+
+async def test_an_admins_help_lists_everything_and_is_private(counter):
+    help = await counter.run("help")
+    assert help.only_for == ADMIN
+    assert all(command.usage in help.shown for command in COMMANDS.values())
+
+
+async def test_a_typo_gets_the_nearest_subcommand_that_the_caller_may_use(counter):
+    typos = {"limit bokking 150": "limit booking", "wating": "waiting", "service remve x": "service remove"}
+    for typed, meant in (typos | {"huors Mon 9-5": "hours", "admin ad x": "admin add"}).items():
+        assert f"Did you mean /desk {meant}" in await counter.says(typed)
+    assert "limit booking" not in await counter.says("limit bokking 150", STAFF)
+
+
+async def test_arguments_are_taken_as_people_type_them(counter):
+    for line, field, value in [
+        ("limit booking $175", "booking_limit", 17500),
+        ("LIMIT  Booking 150,50", "booking_limit", 15050),
+        ("refund limit “20”", "refund_limit", 2000),
+        ("name “Pat’s Bikes & <Co>”", "name", "Pat’s Bikes & <Co>"),
+        ("timezone new york", "time_zone", "America/New_York"),
+        ("buffer 0", "buffer_minutes", 0),
+        ("notice 24h", "notice_hours", 24),
+        ("horizon 30 days", "horizon_days", 30),
+        ("hours daily closed", "hours", {}),
+        ("hours sat, sun: 10-2", "hours", {5: [(600, 840)], 6: [(600, 840)]}),
+        ("hours Mon 9am–12, 1–5:30pm; weekends closed", "hours", {0: [(540, 720), (780, 1050)]}),
+    ]:
+        answer = await counter.says(line)
+        assert getattr(await counter.setup(), field) == value, answer
+
+
+async def test_mentions_and_bare_ids_both_work(counter, desk):
+    await counter.run(f"channel add <#{GENERAL_CHANNEL}>")
+    await counter.run(f"channel remove {HELP_CHANNEL}")
+    await counter.run(f"staff add <@{OTHER_CUSTOMER}>, {CUSTOMER}")
+    setup = await counter.setup()
+    assert (setup.help_channels, setup.team.staff) == ([GENERAL_CHANNEL], [OTHER_CUSTOMER, CUSTOMER])
+
+
+async def test_bad_arguments_name_the_cause_and_change_nothing(counter):
+    before = await counter.stored()
+    for line, cause in {
+        "limit booking -5": "negative",
+        "limit refund €50": "must be in USD",
+        "horizon 367": "from 1 to 366 days",
+        "notice 2 days": "whole number of hours",
+        "hours 9-5": "needs both days and hours",
+        "time zone Europe/Berln": "Europe/Berlin",
+        "close 3/4": "ambiguous",
+        "close 24 Dec to 2 Jna": "can’t tell when",
+        "close tomorrow afternoon": "can’t tell when",
+        "close yesterday": "has passed",
+        "reopen Friday": "no closure",
+        "sick Bob": "Ines, Marek, Tomo",
+        "mechanic add Ada, Ines": "already",
+        f"name {'x' * 71}": "up to 70",
+        f"fact set terms {'x' * 501}": "up to 500",
+        f"name {'x' * 1000}": "too long",
+        "price Flat Repare 25": "Nearest: flat-fix",
+        "tier set club 101%": "from 0 to 100",
+        "tier remove standard": "not a tier that can be removed",
+        "currency EUR": "only before",
+        "staff add bob": "not a person",
+        f"channel add {STAFF_CHANNEL}": "staff channel",
+        "export everything": "services, bookings",
+        "report 2020-01-01 to 2027-01-01": "up to 366 days",
+    }.items():
+        assert cause in await counter.says(line), line
+    assert await counter.stored() == before
+
+
+async def test_a_setting_with_no_arguments_shows_its_value(counter):
+    assert await counter.says("limit booking") == "Booking limit: $150.00."
+    assert "Mon–Fri 09:00–18:00" in await counter.says("hours")
+    await counter.run("close 24-26 Dec Christmas")
+    await counter.run("reopen 25 Dec")
+    assert "Fri 24 Dec 2027 · Christmas\nSun 26 Dec 2027 · Christmas" in await counter.says("close")
+
+
+async def test_closures_long_past_are_pruned(counter, desk):
+    await counter.run("close tomorrow")
+    await desk.wait(days=500)
+    await counter.run("close tomorrow")
+    assert [closure.start.year for closure in (await counter.setup()).closures] == [2028]
+
+
+async def test_a_founder_is_removed_only_in_the_environment(counter):
+    assert "FRONTDESK_STAFF" in await counter.says(f"staff remove {STAFF}")
+    assert "FRONTDESK_ADMINS" in await counter.says(f"admin remove {ADMIN}")
+
+
+async def test_the_last_admin_stays(counter, desk):
+    await counter.run(f"admin add {STAFF}")
+    desk.store.configured_team.admins.clear()
+    assert "last admin" in await counter.says(f"admin remove {STAFF}", STAFF)
+    await counter.run(f"admin add {CUSTOMER}", STAFF)
+    await counter.run(f"admin remove {STAFF}", STAFF)
+    assert (await counter.setup()).team.admins == [CUSTOMER]
+
+
+async def test_a_price_change_leaves_existing_bookings_alone(counter, desk):
+    await desk.book("flat-fix")
+    assert "$25.00 plus parts" in await counter.says("price flat repair $25 + parts")
+    await desk.book("flat-fix", user=OTHER_CUSTOMER)
+    assert [booking.plan.quote.total for booking in await desk.bookings()] == [2000, 2500]
+
+
+async def test_the_service_form_puts_errors_beside_their_fields(counter, desk):
+    await counter.run("service add Flat Repair")
+    good = {"name": "Tubeless Set-Up", "price": "39,50", "minutes": "1h15"}
+    for field, bad in {"name": "Flat Repair", "price": "cheap", "minutes": "25 h"}.items():
+        assert list(await desk.submit(good | {field: bad}, ADMIN)) == [field]
+    assert await desk.submit(good | {"plus_parts": "yes"}, ADMIN) == {}
+    listed = await counter.fill(await counter.run("services tubeless"), "Edit…", price="42")
+    assert listed.shown.count("Tubeless Set-Up · $42.00 plus parts · 1 h 15 min · tubeless-set-up") == 2
+
+
+async def test_a_tier_discounts_its_customers_and_briefs_the_model(counter, desk):
+    await counter.run("tier set Club")
+    await desk.submit({"discount": "20%", "playbook": "Mention the Sunday ride."}, ADMIN)
+    await counter.run(f"tier give {CUSTOMER} club")
+    assert "$16.00" in (await desk.book("flat-fix")).shown
+    assert "Mention the Sunday ride." in desk.model.requests[-1].text
+
+
+async def test_a_paused_desk_passes_customers_to_staff(counter, desk):
+    await counter.run("pause")
+    assert "paused" in (await desk.say("Hello"))[0].shown
+    await counter.run("resume")
+    assert (await desk.say("Hello", "Hi!", user=OTHER_CUSTOMER))[0].shown == "Hi!"
+
+
+async def test_staff_link_an_order_but_not_to_themselves(counter):
+    assert (
+        await counter.says(f"link a 1001 to <@{OTHER_CUSTOMER}>", STAFF) == "Order A-1001 now belongs to @Tom Okafor."
+    )
+    assert "yourself" in await counter.says(f"link A-1001 {STAFF}", STAFF)
+
+
+async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
+    await counter.run("export Services")
+    assert b"flat-fix" in desk.dm(ADMIN)[-1].files[0].data
+    for period, days in {
+        "": "Mon 4 Jan to Sun 10 Jan 2027",
+        "last week": "Mon 28 Dec to Sun 3 Jan 2027",
+        "last month": "Tue 1 Dec to Thu 31 Dec 2026",
+        "20 Dec to today": "Sun 20 Dec to Mon 4 Jan 2027",
+        "1-7 Jan": "Fri 1 Jan to Thu 7 Jan 2027",
+    }.items():
+        assert days in await counter.says(f"report {period}")
+    assert "Report:" in desk.dm(ADMIN)[-2].shown
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("time zone EST", "is not a time zone"),
+        ("time zone GMT+1", "is not a time zone"),
+        ("time zone Europe/Berln", "Did you mean Europe/Berlin?"),
+        ("mechanic add Ada and “Sam Lee”,", "mechanics: Ada, Sam Lee."),
+        (f"mechanic add <@{STAFF}>", "Type a mechanic’s name"),
+        ("hours “Mon-Fri” “9am-5:30pm”", "Mon–Fri 09:00–17:30"),
+        ("sick Ines for 3 days flu", "Mon 4 Jan to Wed 6 Jan"),
+        ("sick Ines tomorrow for 3 days", "can’t tell when"),
+        ("close Friday next week", "can’t tell when"),
+        ("tier set club 12.5%", "not a whole number"),
+        ("tier set club 10 Percent", "10% off"),
+        ("service price flat-fix 25", "It was $20.00"),
+        ("report December", "Tue 1 Dec to Thu 31 Dec 2026"),
+        ("report next week", "Mon 11 Jan to Sun 17 Jan"),
+        ("find a-1001", "Customer · @Maya Chen"),
+        ("import services", "Drop the file"),
+    ],
+)
+async def test_a_line_is_read_as_it_was_meant_or_refused(counter, line, answer):
+    assert answer in await counter.says(line)
+
+
+@pytest.mark.parametrize(("name", "answer"), [("audit", "Only admins"), ("gone", "no longer leads")])
+async def test_a_button_opens_no_screen_that_its_presser_may_not_see(counter, desk, name, answer):
+    today = await counter.run("today", STAFF)
+    block = next(block for block in today.blocks if block["type"] == "actions")
+    await desk.slack.use(STAFF, today, block, block["elements"][-1] | {"value": f'{{"name":"{name}"}}'})
+    await desk.settle()
+    assert answer in desk.whisper(STAFF)
+
+
+@pytest.mark.parametrize("line", ["limit booking: 200", "limit booking to $200", "Limit Booking = 200,00"])
+async def test_a_setting_is_taken_as_it_is_said(counter, line):
+    await counter.run(line)
+    assert (await counter.setup()).booking_limit == 200_00
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("Bike Wash $15 120 min", "Bike Wash"),
+        ("Bike Wash, 15,00, 2h", "Bike Wash"),
+        ("“Level 2 Wash” 15 120", "Level 2 Wash"),
+        ("Wash 2 15 dollars 2:00", "Wash 2"),
+    ],
+)
+async def test_a_new_services_form_is_filled_in_from_the_line(counter, desk, line, name):
+    await counter.run(f"service add {line}")
+    assert await desk.submit({}, ADMIN) == {}
+    added = list((await counter.setup()).services.values())[-1]
+    assert (added.name, added.price, added.minutes) == (name, 15_00, 120)
+
+
+async def test_a_tier_of_several_words_can_be_given(counter):
+    await counter.run("tier set Club Members 10%")
+    assert "now in the tier club-members" in await counter.says(f"tier give {CUSTOMER} Club Members")
