@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 
+from shop.language.days import SHORT_WEEKDAYS
 from shop.setup import Absence, Mechanic, Setup, Span
 
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MINUTE = timedelta(minutes=1)
 
 
@@ -88,7 +88,7 @@ def say_minutes(minutes: int) -> str:
 
 def say_hours(setup: Setup) -> str:
     runs: list[tuple[list[str], str]] = []
-    for weekday, name in enumerate(WEEKDAYS):
+    for weekday, name in enumerate(SHORT_WEEKDAYS):
         spans = ", ".join(f"{say_clock(a)}–{say_clock(b)}" for a, b in setup.hours.get(weekday, ()))
         if runs and runs[-1][1] == spans:
             runs[-1][0][1:] = [name]

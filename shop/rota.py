@@ -10,6 +10,7 @@ from rapidfuzz import fuzz, process, utils
 from shop import admin, bookings, hours
 from shop.errors import Refusal
 from shop.files.limits import CLOSURES
+from shop.language.days import SHORT_WEEKDAYS
 from shop.language.words import quoted, tidy
 from shop.setup import Absence, Mechanic, Setup, Span
 from shop.storage import keys, lanes
@@ -108,7 +109,7 @@ def rest_of_absence(tx: Tx, mechanic: str) -> Absence:
 
 
 def say_weekdays(weekdays: list[int]) -> str:
-    return ", ".join(hours.WEEKDAYS[day] for day in weekdays) or "none"
+    return ", ".join(SHORT_WEEKDAYS[day] for day in weekdays) or "none"
 
 
 def say_absence(absence: Absence) -> str:

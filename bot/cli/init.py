@@ -20,7 +20,7 @@ from shop.audit import Event
 from shop.errors import Refusal
 from shop.language import money
 from shop.language.clocks import parse_spans
-from shop.language.days import parse_weekdays
+from shop.language.days import SHORT_WEEKDAYS, parse_weekdays
 from shop.setup import Mechanic, Setup, Span
 from shop.storage import keys
 from shop.storage.tx import Tx
@@ -105,7 +105,7 @@ def _ask_about_shop(so_far: Setup, usual_currency: str) -> Setup:
 def _ask_for_hours() -> dict[int, list[Span]]:
     week, usual = {}, "9am-6pm"
     for day in _ask("Days you are open", parse_weekdays, "Mon-Fri"):
-        question = f"Hours on {hours.WEEKDAYS[day]}"
+        question = f"Hours on {SHORT_WEEKDAYS[day]}"
         usual, week[day] = _ask(question, lambda text: (text, parse_spans(text)), usual)
     return week
 

@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 
 from shop.errors import Refusal
-from shop.language.words import LIST, RANGE, quoted, tidy
+from shop.language.days import days_in
+from shop.language.words import LIST, NUMBER, RANGE, number, quoted, tidy
 
 DAY_MINUTES = 24 * 60
 _NOON = 12 * 60
@@ -13,6 +14,57 @@ _DURATION = re.compile(
     rf"(?:({_NUMBER}) ?(?:h|hrs?|hours?|std)\.?,? ?(?:and )?)?(?:({_NUMBER}) ?(?:m|mins?|minutes?|')?\.?)?"
 )
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)? ?(?:([ap])\.?(?:m\.?)?|h|o'clock)?")
+_BEFORE_AN_HOUR = ("at", "after", "before", "by", "from", "until", "till", "around")
+_MINUTES_OFF_THE_HOUR = {
+    "half past": 30,
+    "half": 30,
+    "quarter past": 15,
+    "quarter to": -15,
+    "five past": 5,
+    "ten past": 10,
+    "twenty past": 20,
+}
+_OFF_THE_HOUR = "|".join(_MINUTES_OFF_THE_HOUR)
+_HOUR = rf"(?!2[4-9]|[3-9]\d|\d{{3}}){NUMBER}"
+_HALF_OF_DAY = r" ?[ap]\.?m\b| in the (?:morning|afternoon|evening)"
+_AFTER_A_PREPOSITION = "|".join(rf"(?<=\b{word} )" for word in _BEFORE_AN_HOUR)
+# What makes a number a count or an amount: “after 2 weeks”, “by 10%”, “at one point”.
+_COUNTED = (
+    r"[.,:/]?\d| ?[%$€£]|[ -]?(?:(?:min|minute|hr|hour|day|week|month|year|km|mile|mm|inch|speed|ride|bike|time"
+    r"|dollar|euro|pound|buck)s?|percent|point|of)\b"
+)
+_WAYS_TO_NAME_A_TIME = (
+    rf"(?:{_OFF_THE_HOUR}) {_HOUR}(?:{_HALF_OF_DAY})?",
+    rf"{_HOUR}(?:[:.][0-5]\d| thirty)?(?: o['’]?clock)?(?:{_HALF_OF_DAY})",
+    rf"{_HOUR}(?::[0-5]\d| thirty| ?o['’]?clock)",
+    r"(?:12 )?noon|midday",
+    rf"(?:{_AFTER_A_PREPOSITION}){_HOUR}(?:\.[0-5]\d)?(?!{_COUNTED})",
+)
+_TIME_IN_A_SENTENCE = re.compile(rf"(?<![\w:$€£])(?:{'|'.join(_WAYS_TO_NAME_A_TIME)})\b", re.IGNORECASE)
+
+
+def clocks_in(sentence: str) -> list[re.Match[str]]:
+    """The spans of an English sentence that name a time of day, in order. `parse_shop_clock` reads each."""
+    days = [range(*day.span()) for day in days_in(sentence)]
+    # The 5 of “from 5 Jan” is part of a day.
+    return [found for found in _TIME_IN_A_SENTENCE.finditer(sentence) if not any(found.start() in day for day in days)]
+
+
+def parse_shop_clock(text: str) -> int:
+    """Minutes after midnight, for a time as it is said in a shop: `half past ten`, or `3` for the afternoon."""
+    words = re.sub(rf"^({'|'.join(_BEFORE_AN_HOUR)}) ", "", tidy(text))
+    offset = 0
+    if match := re.fullmatch(rf"(?:a )?({_OFF_THE_HOUR}) (.+)", words):
+        offset, words = _MINUTES_OFF_THE_HOUR[match[1]], match[2]
+    words = re.sub(rf"^(?!\d){NUMBER}", lambda hour: str(number(hour[0])), words)
+    words = re.sub(r" ?o'?clock", "", words).replace(" thirty", ":30").replace(" in the morning", "am")
+    words = re.sub(r" in the (afternoon|evening)", "pm", words)
+    if re.fullmatch(r"[1-6]([:.]\d\d)?", words):
+        words += "pm"
+    try:
+        return (parse_clock(words) + offset) % DAY_MINUTES
+    except Refusal:
+        raise _not_a_time(text) from None
 
 
 def parse_minutes(text: str) -> int:
@@ -40,7 +92,7 @@ def parse_clock(text: str) -> int:
             return hour % 12 * 60 + minute + (_NOON if half == "p" else 0)
         if minute < 60 and not half and hour < 24:
             return hour * 60 + minute
-    raise Refusal(f"{quoted(text)} is not a time of day. Write it like 9am or 17:30.")
+    raise _not_a_time(text)
 
 
 def parse_spans(text: str) -> list[tuple[int, int]]:
@@ -55,6 +107,10 @@ def parse_spans(text: str) -> list[tuple[int, int]]:
             raise Refusal(f"{quoted(text)} is not a span of hours. Write it like 9am-5:30pm or 9-12, 13-17.")
         spans.append(_span(ends[0], ends[1], after=spans[-1][1] if spans else 0))
     return spans
+
+
+def _not_a_time(text: str) -> Refusal:
+    return Refusal(f"{quoted(text)} is not a time of day. Write it like 9am or 17:30.")
 
 
 def _span(opening: str, closing: str, after: int) -> tuple[int, int]:

@@ -8,6 +8,14 @@ LONGEST_ID = 40
 _PUNCTUATION = str.maketrans("‘’“”„‐‑‒–—―−", '\'\'"""-------', "\u200b\u200e\u200f\u2060\ufeff")
 RANGE = re.compile(r" ?(?:\.{2,3}|-+|\b(?:to|until|till|through|thru)\b) ?")
 LIST = re.compile(r" ?(?:[,;&+/]|\band\b) ?")
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+# A small count, in figures or as a word.
+NUMBER = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)})"
+
+
+def number(word: str) -> int:
+    """The value of a match of `NUMBER`."""
+    return _NUMBERS.index(word) + 1 if word in _NUMBERS else int(word)
 
 
 def tidy(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from shop import catalog, customers
 from shop.errors import Refusal
 from shop.language.clocks import parse_minutes
+from shop.language.days import AmbiguousDay
 from shop.language.words import quoted, slug, tidy
 from shop.setup import Service, Setup
 from shop.storage.tx import Tx
@@ -31,8 +32,12 @@ def leading(text: str, read: Callable[[str], T]) -> tuple[T, str]:
     """Reads as many of the first words as make sense together, and returns the rest too."""
     words = text.split()
     for count in range(min(len(words), MOST_LEADING_WORDS), 0, -1):
-        with suppress(Refusal):
+        try:
             return read(" ".join(words[:count]).rstrip(",:")), " ".join(words[count:])
+        except AmbiguousDay:
+            raise
+        except Refusal:
+            continue
     return read(text), ""
 
 

@@ -14,7 +14,7 @@ from bot.slack.place import Place
 from bot.tasks import PermanentFailure, TryLater
 from shop import customers, hours
 from shop.errors import Refusal
-from shop.language.days import date_readings
+from shop.language.days import date_readings, parse_days, repeats_every
 from shop.language.words import quoted, tidy
 from shop.storage.tx import Tx
 
@@ -79,10 +79,7 @@ async def _email(call: Invocation, customer: str) -> str:
 def _period(words: str, today: date) -> tuple[date, date]:
     match words.split():
         case ["week"]:
-            monday = today - timedelta(days=today.weekday())
-            return monday, monday + timedelta(days=6)
-        case ["last" | "next" as which, "week"]:
-            return _period("week", today + timedelta(weeks=1 if which == "next" else -1))
+            return parse_days("this week", today)
         case ["month"]:
             first = today.replace(day=1)
             return first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
@@ -90,4 +87,5 @@ def _period(words: str, today: date) -> tuple[date, date]:
             return _period("month", today.replace(day=1) - timedelta(days=1))
     if re.fullmatch(r"[a-z]+( \d{4})?", words) and date_readings(f"1 {words}"):
         return _period("month", dates.nearby_days(f"1 {words}", today, ahead=0)[0])
-    return dates.nearby_days(words, today, ahead=0)
+    # A report also counts what is booked, so a date a little way off is the coming one: two months, in a year.
+    return dates.nearby_days(words, today, ahead=repeats_every(words) // 6 if re.search(r"\d", words) else 0)

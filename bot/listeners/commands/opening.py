@@ -12,7 +12,7 @@ from shop import customers, disruption, hours, rota
 from shop.disruption import Hit
 from shop.errors import Refusal
 from shop.language.clocks import parse_spans
-from shop.language.days import parse_weekdays
+from shop.language.days import WEEKDAY, parse_weekdays
 from shop.language.words import quoted, tidy
 from shop.setup import Absence, Span
 from shop.storage.tx import Tx
@@ -141,7 +141,7 @@ def _hours_line(tx: Tx) -> str:
 
 def _weekly_hours(text: str) -> dict[int, list[Span]]:
     """Reads `Mon-Fri 9am-5:30pm, Sat 10-2; Sun closed`: days, then their hours, as often as it takes."""
-    a_day = r"(?:mon|tue|wed|thu|fri|sat|sun|week|daily|every)"
+    a_day = rf"(?:{WEEKDAY}|week|daily|every)"
     spans: dict[tuple[int, ...], list[str]] = {}
     for part in re.split(rf"(?:(?<=[\d.])|(?<=[ap]m)|(?<=closed)|(?<=noon))[,; ]+(?:and )?(?={a_day})", tidy(text)):
         if not (match := re.fullmatch(r"(\D+?):? ((?:from )?(?:\d|noon|closed|off).*?)[;,]?", part)):

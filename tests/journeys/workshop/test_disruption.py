@@ -180,7 +180,7 @@ async def test_days_that_are_in_any_doubt_change_nothing(counter, desk):
         "close Jan 27/28",
         "close 27 Jan 28 Jan",
         "close Friday open 9am-1pm",
-        "away Ines Friday the 15th",
+        "away Ines Friday the 14th",
         "away Ines 11 Jan back 18 Jan",
         "away Ines 11 Jan for two weeks",
         "away Ines Monday for a week",

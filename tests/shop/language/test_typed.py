@@ -5,8 +5,9 @@ from datetime import date
 import pytest
 
 from shop.errors import Refusal
-from shop.language.clocks import parse_clock, parse_minutes, parse_spans
-from shop.language.days import parse_day, parse_days, parse_weekdays
+from shop.hours import say_clock
+from shop.language.clocks import clocks_in, parse_clock, parse_minutes, parse_shop_clock, parse_spans
+from shop.language.days import AmbiguousDay, days_in, parse_day, parse_days, parse_weekdays
 from shop.language.words import order_key, slug
 
 WEDNESDAY = date(2027, 3, 10)
@@ -75,6 +76,22 @@ def test_weekdays_are_read_as_typed(text, days):
         ("2027-12-24-2027-12-26", "2027-12-24", "2027-12-26"),
         ("today to 2027-03-12", "2027-03-10", "2027-03-12"),
         ("Mon-Fri", "2027-03-15", "2027-03-19"),
+        ("next Monday", "2027-03-15", None),
+        ("next Wednesday", "2027-03-17", None),
+        ("last Wed", "2027-03-03", None),
+        ("Friday next week", "2027-03-19", None),
+        ("next week", "2027-03-15", "2027-03-21"),
+        ("this weekend", "2027-03-13", "2027-03-14"),
+        ("the 12th", "2027-03-12", None),
+        ("the 9th", "2027-04-09", None),
+        ("Friday the 12th", "2027-03-12", None),
+        ("the day after tomorrow", "2027-03-12", None),
+        ("in 3 days", "2027-03-13", None),
+        ("in two weeks", "2027-03-24", None),
+        ("a week on Friday", "2027-03-19", None),
+        ("the 12th to 14 May", "2027-05-12", "2027-05-14"),
+        ("Mon-Wed next week", "2027-03-15", "2027-03-17"),
+        ("next Monday to next Friday", "2027-03-15", "2027-03-19"),
     ],
 )
 def test_days_are_read_as_typed(text, first, last):
@@ -104,6 +121,30 @@ def test_impossible_days_are_refused(text):
 def test_an_ambiguous_date_is_refused_with_both_readings():
     with pytest.raises(Refusal, match="2 January 2028 or 1 February 2028"):
         parse_day("01/02", WEDNESDAY)
+
+
+def test_next_friday_names_both_days_while_this_weeks_is_still_to_come():
+    with pytest.raises(AmbiguousDay, match="12 March 2027 or 19 March 2027") as refused:
+        parse_day("next Friday", WEDNESDAY)
+    assert refused.value.days == [date(2027, 3, 12), date(2027, 3, 19)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "days", "clocks"),
+    [
+        ("Tune-up Friday next week at half past ten?", ["03-19"], ["10:30"]),
+        ("the 12th at 3, or the day after tomorrow before noon", ["03-12", "03-12"], ["15:00", "12:00"]),
+        ("from 5 May, after 4.30", ["05-05"], ["16:30"]),
+        ("Sat 9am or Mon, 15 March 15:00", ["03-13", "03-15"], ["09:00", "15:00"]),
+        ("in 2 weeks, by quarter to one", ["03-24"], ["12:45"]),
+        ("this weekend at 06:30 or six o’clock", ["03-13"], ["06:30", "18:00"]),
+        ("next week, 7 in the evening", ["03-15"], ["19:00"]),
+        ("It sat in the sun and after 2 weeks the 3rd gear slips. May I pay from 45, or by 10%?", [], []),
+    ],
+)
+def test_the_days_and_times_of_a_sentence_are_found_and_read(sentence, days, clocks):
+    assert [f"{parse_day(day[0], WEDNESDAY):%m-%d}" for day in days_in(sentence)] == days
+    assert [say_clock(parse_shop_clock(clock[0])) for clock in clocks_in(sentence)] == clocks
 
 
 def test_slugs_keep_letters_of_any_script():
