@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from rapidfuzz import fuzz, process, utils
 
 from shop.errors import Refusal
+from shop.language.prices import Price, without_markup
 from shop.setup import Service, Setup
 
 MOST_LINES = 12
@@ -18,12 +19,10 @@ FILLER = frozenset({"a", "an", "and", "for", "my", "of", "the", "to", "up", "bik
 NOT_TYPOS = frozenset({"broke", "broken", "brave"})
 
 
-class Line(BaseModel):
+class Line(Price):
     service: str
     name: str
-    price: int
     minutes: int
-    plus_parts: bool = False
 
 
 class Quote(BaseModel):
@@ -36,11 +35,21 @@ class Quote(BaseModel):
     @property
     def discount(self) -> int:
         labour = sum(line.price for line in self.lines)
-        return labour - (labour * (100 - self.discount_percent) + 50) // 100
+        return labour - self._discounted(labour)
 
     @property
     def total(self) -> int:
-        return sum(line.price for line in self.lines) - self.discount + self.parts
+        """The least that it costs. For people, use `say_price`, which tells what this figure leaves out."""
+        return self._discounted(sum(line.price for line in self.lines)) + self.parts
+
+    @property
+    def most(self) -> int:
+        """The total with each range at its upper end, which is what counts towards a limit."""
+        return self._discounted(sum(line.price_to or line.price for line in self.lines)) + self.parts
+
+    @property
+    def unpriced(self) -> list[Line]:
+        return [line for line in self.lines if line.price_kind == "unknown"]
 
     @property
     def minutes(self) -> int:
@@ -57,6 +66,45 @@ class Quote(BaseModel):
     @property
     def plus_parts(self) -> bool:
         return not self.parts and any(line.plus_parts for line in self.lines)
+
+    def _discounted(self, labour: int) -> int:
+        return (labour * (100 - self.discount_percent) + 50) // 100
+
+
+def say_price(setup: Setup, quote: Quote) -> str:
+    """The price with all that qualifies it."""
+    currency, unpriced = setup.currency, quote.unpriced
+    if len(unpriced) == len(quote.lines) and not quote.parts:
+        return " + ".join(dict.fromkeys(line.say(currency) for line in unpriced))
+    whole = Price(price=quote.total, plus_parts=quote.plus_parts)
+    if any(line.price_kind == "from" for line in quote.lines):
+        whole.price_kind = "from"
+    elif quote.most > quote.total:
+        whole.price_to = quote.most
+    details = [f"{quote.discount_percent}% off"] if quote.discount else []
+    if quote.parts:
+        details.append(f"with {setup.show(quote.parts)} of parts")
+    if len(quote.lines) == 1 and not quote.parts:
+        whole.price_note = quote.lines[0].price_note
+    else:
+        noted = [line for line in quote.lines if line.price_note and line not in unpriced]
+        details += dict.fromkeys(f"{line.name}: {line.say(currency)}" for line in noted)
+    said = whole.say(currency) + (f" ({', '.join(details)})" if details else "")
+    return without_markup(", plus ".join([said, *(f"{line.name}: {line.say(currency)}" for line in unpriced)]))
+
+
+def why_price_needs_staff(setup: Setup, quote: Quote) -> str | None:
+    """Why the desk cannot agree to this price by itself, or None."""
+    limit, show = setup.booking_limit, setup.show
+    if quote.unpriced:
+        return f"{quote.unpriced[0].name} has no set price."
+    if limit == 0:
+        return "Every booking needs approval."
+    if quote.total > limit:
+        return f"{show(quote.total)} is above the booking limit of {show(limit)}."
+    if quote.most > limit:
+        return f"It may cost {show(quote.most)}, which is above the booking limit of {show(limit)}."
+    return None
 
 
 def quote(setup: Setup, service_ids: Iterable[str], tier: str, earlier: Quote | None = None) -> Quote:
@@ -77,7 +125,15 @@ def quote(setup: Setup, service_ids: Iterable[str], tier: str, earlier: Quote | 
 
 
 def line_for(service: Service) -> Line:
-    return Line(service=service.id, **service.model_dump(include={"name", "price", "minutes", "plus_parts"}))
+    return Line(service=service.id, **service.model_dump(include={"name", "minutes", *Price.model_fields}))
+
+
+def by_category(setup: Setup) -> dict[str, list[Service]]:
+    """In the order of the price list. Services without a category are under the empty name."""
+    groups: dict[str, list[Service]] = {}
+    for each in setup.services.values():
+        groups.setdefault(each.category or "", []).append(each)
+    return groups
 
 
 def service(setup: Setup, id: str) -> Service:
@@ -137,7 +193,7 @@ def _index(setup: Setup) -> dict[str, dict[str, float]]:
     """Word, then service id, to weight. Customers know names, so those outweigh ids and descriptions."""
     index: dict[str, dict[str, float]] = {}
     for each in setup.services.values():
-        for text, weight in ((each.description, 0.2), (each.id, 0.5), (each.name, 1.0)):
+        for text, weight in ((each.description, 0.2), (each.category or "", 0.4), (each.id, 0.5), (each.name, 1.0)):
             for word in words(text):
                 index.setdefault(word, {})[each.id] = weight
     return index

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from shop.language import money
+from shop.language.prices import Price
 from shop.storage.record import Record
 
 SETUP_ID = "shop"
@@ -15,13 +16,12 @@ STANDARD_TIER = "standard"
 Span = tuple[int, int]
 
 
-class Service(BaseModel):
+class Service(Price):
     id: str
     name: str
-    price: int
     minutes: int
-    plus_parts: bool = False
     description: str = ""
+    category: str | None = None
 
 
 class Tier(BaseModel):

@@ -1,0 +1,125 @@
+"""Prices as shops write them: `from $45`, `45-60`, `£10 + tube`, `$20 each`, `POA`."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from shop.errors import Refusal
+from shop.language import money
+from shop.language.words import RANGE, quoted, tidy
+
+ON_REQUEST = "price on request"
+LONGEST_NOTE = 100
+
+_FROM = r"(?:from|starting(?: at| from)?|starts?(?: at| from)|minimum|min\.?)"
+_AND_UP = r"(?:\+(?! ?[^\W_]| ?[$£€])|(?:and|&|or) (?:up|over|more)\b|upwards?\b)"
+_LEFT_OUT = r"(?:\+|\b(?:plus|ex|excl?|exclud\w+|exclusive of|before|without|not includ\w+))\.? ?"
+_IS_EXTRA = r"s?:? (?:are |is )?(?:charged )?(?:extra|additional|separate\w*|on top|ex|excl\w*|not inc\w*)\b"
+_PARTS = re.compile(rf"{_LEFT_OUT}parts\b|\bpart{_IS_EXTRA}|\blabou?r only\b", re.IGNORECASE)
+_TAX = re.compile(rf"{_LEFT_OUT}(vat|gst|tax)\b|\b(vat|gst|tax){_IS_EXTRA}", re.IGNORECASE)
+_UNIT = re.compile(r"\b(?:each|per [a-z]+)(?=\W*$| ?[+,;()]| plus\b| ex)", re.IGNORECASE)
+_HOURLY = re.compile(r"(?:\bper|\ban|/) ?(?:h|hr|hour)\b|\bhourly\b", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\b(?:p\.?o\.?[ar]|tb[acd]|quoted?|estimate|ask|call|[ei]nquire|varies|variable|request)\b")
+# Where the amount ends and the words about it begin.
+_TERMS = re.compile(
+    r"[+(*†&]|/ ?[a-z]|(?<![a-z])(?:plus|each|ea|per|an?|pair|ex|excl?\w*|incl?\w*|and|or|upwards?|parts|labou?r)\b",
+    re.IGNORECASE,
+)
+
+
+class Price(BaseModel):
+    """An amount in minor units, and all that the shop says about it."""
+
+    # The least that it costs. 0 if it is unknown, so show it only through `say`.
+    price: int
+    price_kind: Literal["from", "unknown"] | None = None
+    # The upper end of a range.
+    price_to: int | None = None
+    # The shop's own words, such as "each", "+ tube" or "ex VAT".
+    price_note: str | None = None
+    plus_parts: bool = False
+
+    def say(self, currency: str) -> str:
+        amount = money.show(self.price, currency)
+        if self.price_kind == "unknown":
+            return f"{ON_REQUEST} ({self.price_note})" if self.price_note else ON_REQUEST
+        if self.price_to:
+            amount = f"{amount}–{money.show(self.price_to, currency)}"
+        elif self.price_kind == "from":
+            amount = f"from {amount}"
+        return " ".join(filter(None, (amount, self.price_note, "plus parts" if self.plus_parts else "")))
+
+    def priced(self, price: "Price") -> Self:
+        """A copy at another price."""
+        return self.model_copy(update={field: getattr(price, field) for field in Price.model_fields})
+
+    def add_note(self, note: str) -> None:
+        known, note = self.price_note or "", without_markup(note)
+        if note.lower() not in known.lower():
+            self.price_note = f"{known} {note}".strip()
+        if len(self.price_note or "") > LONGEST_NOTE:
+            raise Refusal(f"The words beside the price are longer than the limit of {LONGEST_NOTE} characters.")
+
+    def add_terms(self, remark: str, currency: str) -> None:
+        """Takes in what a heading or a note says of the price, as in `Price (ex VAT)`. Its other words are ignored."""
+        self.plus_parts |= bool(_PARTS.search(remark))
+        if (tax := _TAX.search(remark)) and not _TAX.search(self.price_note or ""):
+            self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
+        if self.price_kind == "unknown":
+            return
+        if _HOURLY.search(remark):
+            # Nobody knows the hours yet, so a rate is not what the job will cost.
+            self.add_note(f"{money.show(self.price, currency)} per hour")
+            self.price, self.price_kind, self.price_to = 0, "unknown", None
+            return
+        if unit := _UNIT.search(remark):
+            self.add_note(unit[0].lower())
+        for clause in re.split(r"[,;()]", tidy(remark)):
+            words = [word for word in re.findall(r"[^\W\d_]+", clause) if not money.currency_named(word, currency)]
+            if re.fullmatch(rf"(?:\w+ )?{_FROM}(?: prices?| charge)?", " ".join(words)) and not self.price_to:
+                self.price_kind = "from"
+
+
+def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
+    """`mark` is the decimal mark, as for `money.parse_amount`."""
+    written = " ".join(text.split())
+    if tidy(written) in ("free", "no charge", "free of charge"):
+        return Price(price=0)
+    words, _, aside = written.partition("(")
+    if not re.search(r"\d", words) and _UNKNOWN.search(tidy(words)):
+        unknown = Price(price=0, price_kind="unknown")
+        unknown.add_note(aside.removesuffix(")"))
+        return unknown
+    amounts, terms = split_price(written)
+    price = Price(price=money.parse_amount(amounts[0], currency, mark))
+    if len(amounts) > 1:
+        price.price_to = money.parse_amount(amounts[1], currency, mark)
+        if price.price_to <= price.price:
+            raise Refusal(f"{quoted(text)} is not a range of prices. Write the lower one first, like 45-60.")
+    elif re.match(_FROM, tidy(written)) or re.match(_AND_UP, terms, re.IGNORECASE):
+        price.price_kind = "from"
+    if terms:
+        price.add_terms(terms, currency)
+        rest = re.sub(rf"^{_AND_UP}", "", terms, flags=re.IGNORECASE)
+        for known in (_PARTS, _TAX, _HOURLY, _UNIT):
+            rest = known.sub("", rest)
+        if rest := re.sub(r"\(\W*\)", "", rest).strip(" ,;*†"):
+            price.add_note(" ".join(rest.split()))
+    return price
+
+
+def without_markup(text: str) -> str:
+    """A price is written into many sentences, so the owner's words in it must be harmless in all of them."""
+    return text.replace("&", "and").replace("<", "‹").replace(">", "›")
+
+
+def split_price(text: str) -> tuple[list[str], str]:
+    """The amount or the two ends of a range, and the words after them."""
+    digit = re.search(r"\d", text)
+    terms = _TERMS.search(text, digit.end()) if digit else None
+    end = terms.start() if terms else len(text)
+    amount = re.sub(rf"^{_FROM}:? ?", "", text[:end].strip(" ,;"), flags=re.IGNORECASE)
+    ends = RANGE.split(tidy(amount))
+    is_range = len(ends) == 2 and all(re.search(r"\d", each) for each in ends)
+    return ends if is_range else [amount], text[end:]
