@@ -4,6 +4,7 @@ import io
 import math
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -18,6 +19,7 @@ PLOT_TOP, PLOT_BOTTOM = 150, 330
 TEAM_TOP, ROW = 432, 26
 MOST_DAY_LABELS = 31
 
+FONT = Path(__file__).with_name("fonts") / "DejaVuSans.ttf"
 INK, MUTED, RULE, SHADE, BAR, TEAM_BAR = "#1d2733", "#66727f", "#dde2e7", "#f1f3f5", "#2f6fb3", "#2a9d8f"
 
 
@@ -114,7 +116,7 @@ def _workloads(canvas: _Canvas, report: Report) -> None:
     # The card lists the mechanics under the same numbers.
     names = [_legible(each.name, f"Mechanic {place}") for place, each in enumerate(report.mechanics, 1)]
     column = min(max(_width(name, 13) for name in names), 170)
-    left, right = MARGIN + column + 14, RIGHT - 160
+    left, right = MARGIN + column + 14, RIGHT - 190
     for place, (name, load) in enumerate(zip(names, report.mechanics, strict=True)):
         y = TEAM_TOP + place * ROW
         canvas.text(MARGIN, y, name, 13, INK, within=column)
@@ -136,10 +138,16 @@ def _hours(load: Workload) -> str:
 
 
 def _legible(name: str, otherwise: str) -> str:
-    """Pillow's own font has little beyond ASCII, so accents are dropped and other scripts are not attempted."""
-    letters = unicodedata.normalize("NFKD", " ".join(name.replace("’", "'").split()))
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return bare if bare.isascii() else otherwise
+    """The font has Latin, Greek and Cyrillic. Emoji are left out, and a name in another script is not attempted."""
+    letters = unicodedata.normalize("NFC", " ".join(name.split()))
+    if any(letter.isalnum() and not _can_draw(letter) for letter in letters):
+        return otherwise
+    return "".join(filter(_can_draw, letters)).strip() or otherwise
+
+
+def _can_draw(letter: str) -> bool:
+    """A font draws all that it lacks as one and the same box."""
+    return bytes(_font(12).getmask(letter)) != bytes(_font(12).getmask("\uffff"))
 
 
 def _width(text: str, size: int) -> float:
@@ -147,5 +155,5 @@ def _width(text: str, size: int) -> float:
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size * SCALE)
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FONT, size * SCALE, layout_engine=ImageFont.Layout.BASIC)

@@ -71,3 +71,14 @@ async def test_a_month_lists_a_large_team_and_whoever_has_left_it(desk):
     shown, _ = await report(desk, date(2027, 1, 1), date(2027, 1, 31))
     assert shown.count("Łukasz <!here>") == 20
     assert "21. ines: 20 min booked, with no working time" in shown
+
+
+async def test_the_chart_draws_a_name_as_it_is_spelled_or_else_by_its_number(menu_desk):
+    async def picture(name):
+        await menu_desk.change(mechanics={"only": Mechanic(name=name)})
+        await report(menu_desk, *WEEK)
+        return menu_desk.dm(ADMIN)[-1].files[0].data
+
+    numbered = await picture("Mechanic 1")
+    assert await picture("健太") == numbered
+    assert len({numbered, *[await picture(name) for name in ("Søren", "Soren", "Дмитро")]}) == 4
