@@ -2,15 +2,18 @@
 
 import asyncio
 import webbrowser
+from functools import partial
 
 from bot import logs
 from bot.app import serve
 from bot.app.throwaway import sample_desk
+from bot.cards import morning
 from bot.sandbox import Sandbox, page, terminal
 from bot.settings import ModelSettings
 from shop import sample
 from shop.errors import Refusal
 from shop.language import money
+from shop.storage.store import Store
 
 SUGGESTIONS = [
     "Book a full overhaul",
@@ -24,14 +27,16 @@ SUGGESTIONS = [
 async def demo(port: int, browser: bool, currency: str) -> None:
     model, slack = ModelSettings.load(), Sandbox(port=port)
     logs.configure("warning")
-    page.mount(slack, title=sample.NAME, model_label=_label(model), suggestions=SUGGESTIONS)
+    shown = page.mount(slack, title=sample.NAME, model_label=_label(model), suggestions=SUGGESTIONS)
     with serve.stopped_by_signals():
         try:
-            async with slack, sample_desk(slack, model, money.currency_code(currency)):
+            async with slack, sample_desk(slack, model, money.currency_code(currency)) as worker:
+                store = worker.desk.store
+                await store.transact(morning.schedule)
                 print(f"{sample.NAME} is open at {slack.url}\nAnswering: {_label(model)}. Ctrl-C stops it.", flush=True)
                 if browser:
                     asyncio.get_running_loop().run_in_executor(None, webbrowser.open, slack.url)
-                await serve.forever()
+                await shown.follow_title(partial(_shop_name, store))
         except OSError as error:
             raise Refusal(f"The demo could not start: {error.strerror}.") from None
 
@@ -43,6 +48,10 @@ async def chat(currency: str) -> None:
         async with Sandbox() as slack, sample_desk(slack, model, money.currency_code(currency)) as worker:
             print(f"{sample.NAME}. Answering: {_label(model)}.", flush=True)
             await terminal.chat(slack, worker.settle)
+
+
+async def _shop_name(store: Store) -> str:
+    return (await store.begin()).setup.name
 
 
 def _label(model: ModelSettings) -> str:

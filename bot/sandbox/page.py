@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +14,7 @@ from aiohttp.typedefs import Handler
 from bot.sandbox.blocks import Json, controls
 from bot.sandbox.delivery import NotAcknowledged
 from bot.sandbox.errors import Refusal
-from bot.sandbox.slack import Sandbox
+from bot.sandbox.slack import Sandbox, is_command
 from bot.sandbox.things import Message, View
 from bot.sandbox.workspace import ADMIN, CUSTOMER, HELP_CHANNEL, STAFF, STAFF_CHANNEL
 
@@ -32,9 +33,9 @@ _HEADERS = {
 }
 
 
-def mount(slack: Sandbox, *, title: str, model_label: str, suggestions: list[str]) -> None:
+def mount(slack: Sandbox, *, title: str, model_label: str, suggestions: list[str]) -> "Page":
     """Serve the page at `slack.url`. Call this before the sandbox starts."""
-    page = _Page(slack, {"title": title, "model": model_label, "suggestions": suggestions})
+    page = Page(slack, {"title": title, "model": model_label, "suggestions": suggestions})
     app = slack.server.app
     app.middlewares.append(page.guard)
     app.on_response_prepare.append(_add_headers)
@@ -44,12 +45,23 @@ def mount(slack: Sandbox, *, title: str, model_label: str, suggestions: list[str
     app.router.add_get("/page/feed", page.feed)
     app.router.add_get("/page/files/{id}", page.file)
     app.router.add_post("/page/act", page.act)
+    return page
 
 
-class _Page:
+class Page:
     def __init__(self, slack: Sandbox, labels: Json) -> None:
         self.slack = slack
         self.labels = labels
+
+    async def follow_title(self, read: Callable[[], Awaitable[str]]) -> None:
+        """Until cancelled, asks for the title again whenever the workspace changes."""
+        while True:
+            version = self.slack.version
+            if (title := await read()) != self.labels["title"]:
+                self.labels["title"] = title
+                self.slack.changed()
+            if version == self.slack.version:
+                await self.slack.next_change()
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -87,9 +99,11 @@ class _Page:
     async def _act(self, action: Json) -> dict[str, str] | None:
         slack, user = self.slack, self.slack.users[action["user"]].id
         match action:
-            case {"do": "say", "text": str(text), "channel": channel} if text.startswith("/"):
+            case {"do": "say", "text": str(text), "channel": channel} if is_command(text):
                 if action.get("thread"):
                     raise ValueError("Slash commands do not work in threads.")
+                if action.get("files"):
+                    raise ValueError("A command cannot carry a file. Send the file as a message.")
                 await slack.command(user, text, channel)
             case {"do": "say", "text": str(text), "channel": channel, "files": list(files)}:
                 shared = [(file["name"], base64.b64decode(file["data"]), file["type"]) for file in files]

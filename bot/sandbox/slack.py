@@ -32,6 +32,7 @@ class Sandbox(Workspace):
     ) -> None:
         super().__init__(scopes)
         self.faults: Callable[[str], str | None] = lambda method: None
+        self.commands = {"/desk"}
         self.delivery = Delivery(self, retry_delays, ack_timeout)
         self.posts = Posts(self, self.delivery, echo)
         self.api = WebApi(self, self.posts)
@@ -174,11 +175,13 @@ class Sandbox(Workspace):
         """Run a slash command that has `should_escape` on. Returns the answer in the ack, if any."""
         if not self.grants("commands"):
             raise Refusal("missing_scope", "commands")
-        command, _, text = line.partition(" ")
+        typed, *rest = line.split(maxsplit=1)
+        if (command := typed.lower()) not in self.commands:
+            raise LookupError(f"{typed} is not a command. There is only {', '.join(sorted(self.commands))}.")
         where = self._enter(user, channel)
         payload = {
             "command": command,
-            "text": mrkdwn.encode(text.strip(), self.names, label_mentions=True),
+            "text": mrkdwn.encode("".join(rest).strip(), self.names, label_mentions=True),
             "user_id": user,
             "user_name": self.names[user],
             "channel_id": where.id,
@@ -220,6 +223,11 @@ class Sandbox(Workspace):
             "trigger_id": self.api.new_trigger(user),
         }
         return await self.delivery.send("interactive", payload | sender)
+
+
+def is_command(line: str) -> bool:
+    """A slash and a name. `// a note` and `/ or` are messages."""
+    return line.startswith("/") and line[1:2].isalnum()
 
 
 async def _acknowledged(*deliveries: asyncio.Task[bool]) -> None:

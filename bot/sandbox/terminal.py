@@ -16,7 +16,7 @@ from rich.text import Text
 from bot.sandbox.blocks import Json, controls, label_of, options_of, read, texts_of
 from bot.sandbox.delivery import NotAcknowledged
 from bot.sandbox.forms import UNTOUCHED, state_of, takes_several
-from bot.sandbox.slack import Sandbox
+from bot.sandbox.slack import Sandbox, is_command
 from bot.sandbox.things import Message, Trace, View
 from bot.sandbox.workspace import ADMIN, CUSTOMER, STAFF, STAFF_CHANNEL
 
@@ -126,7 +126,7 @@ class _Terminal:
             if value is None and element["type"] != "button":
                 value = await self.console.ask(label_of(element) or element["type"])
             await self.slack.use(user := self._reader(message), message, block, element, value)
-        elif line.startswith("/"):
+        elif is_command(line):
             await self.slack.command(user := ADMIN, line, STAFF_CHANNEL)
         elif line.lower().startswith("staff:"):
             cards = [message for message in self.slack.messages(STAFF_CHANNEL) if message.from_bot]

@@ -77,6 +77,10 @@ async def test_in_the_browser_a_tune_up_books_an_overhaul_is_approved_and_text_s
         await expect(customer).to_contain_text(script)
         assert await page.title() != "ran"
 
+        await customer.get_by_label("Acting as").select_option("Admin")
+        await say("/desk name Søren’s Cykler")
+        await expect(page.get_by_role("heading", level=1)).to_have_text("Søren’s Cykler")
+
 
 async def test_in_the_terminal_numbers_press_buttons_and_staff_cards_come_inline(real_shop):
     out = await chat(["Refund 90 dollars on A-1002", "2"], **real_shop)

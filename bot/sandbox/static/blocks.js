@@ -120,7 +120,9 @@ function field(element, ariaLabel) {
   let node;
   if (options) {
     const prompt = h("option", { value: "" }, element.type === "overflow" ? "⋯" : placeholder || "Choose…");
-    const entries = options.map(({ value, text }) => h("option", { value }, plain(text)));
+    const entry = ({ value, text }) => h("option", { value }, plain(text));
+    const group = ({ label, options }) => h("optgroup", { label: plain(label) }, options.map(entry));
+    const entries = element.option_groups?.map(group) ?? options.map(entry);
     node = h("select", { ariaLabel, className: element.type }, prompt, entries);
   } else if (element.multiline) {
     node = h("textarea", { ariaLabel, placeholder, rows: 3 });

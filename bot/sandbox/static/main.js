@@ -11,6 +11,7 @@ let panes;
 
 watch(() => {
   if (!panes) start();
+  document.title = byId("title").textContent = workspace.title;
   for (const pane of panes) pane.draw();
   follow(
     byId("steps"),
@@ -20,8 +21,7 @@ watch(() => {
 });
 
 function start() {
-  const { title, model, channels, suggestions } = workspace;
-  document.title = byId("title").textContent = title;
+  const { model, channels, suggestions } = workspace;
   byId("model").textContent = model;
   panes = [
     new Pane(byId("customer"), {
@@ -36,6 +36,9 @@ function start() {
     const anchor = event.target.closest("a");
     if (anchor && followPermalink(anchor)) event.preventDefault();
   });
+  // The browser would leave the page to show a file that is dropped on it.
+  for (const type of ["dragover", "drop"])
+    document.addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
   followPermalink(location);
 }
 

@@ -1,11 +1,13 @@
 // One person's window on the workspace: who they are, where they are looking, and their composer.
 
+import { Composer, encodeFile, withIds } from "./composer.js";
 import { follow, h, patch } from "./dom.js";
 import { act, workspace } from "./sandbox.js";
 import { avatar, drawHome, drawMessage } from "./surfaces.js";
 
 const DM = "Direct message";
 const HOME = "Home";
+const ANSWER_MILLISECONDS = 10_000;
 
 export class Pane {
   constructor(root, { roles, channel, startInChannel = false, suggestions = [] }) {
@@ -29,14 +31,60 @@ export class Pane {
     this.who = h("div", { className: "who" });
     this.log = h("div", { className: "log", role: "log", ariaLabel: "Messages", tabIndex: 0 });
     this.extras = h("div", { className: "extras" });
-    this.composer = this.buildComposer();
+    this.composer = new Composer({ onSend: (text) => this.send(text), onAttach: () => this.draw() });
     root.append(
       h("header", {}, this.who, this.switcher),
       h("nav", { ariaLabel: "Places" }, this.tabs),
       this.log,
       this.extras,
-      this.composer,
+      this.composer.form,
     );
+    this.takeKeys();
+    this.takeDrops();
+    this.notePresses();
+  }
+
+  // Tab steps over the messages to the composer, and Shift+Tab from there reaches the newest buttons first.
+  takeKeys() {
+    this.root.onkeydown = (event) => {
+      if (this.tab === HOME) return;
+      if (event.key === "Escape") this.replyTo(null);
+      if (event.key !== "Tab" || event.shiftKey || event.target !== this.log) return;
+      event.preventDefault();
+      this.composer.input.focus();
+    };
+  }
+
+  takeDrops() {
+    const takes = (event) => this.tab !== HOME && event.dataTransfer.types.includes("Files");
+    this.root.ondragover = (event) => this.root.classList.toggle("dropping", takes(event));
+    this.root.ondragleave = () => this.root.classList.remove("dropping");
+    this.root.ondrop = (event) => {
+      this.root.classList.remove("dropping");
+      if (!takes(event)) return;
+      this.composer.attach(event.dataTransfer.files);
+      this.composer.input.focus();
+    };
+  }
+
+  notePresses() {
+    const note = (event) => {
+      if (!event.target.closest(".blocks :is(button, select, input)")) return;
+      const seen = new Set(this.messages().map((message) => message.ts));
+      this.press = { seen, until: Date.now() + ANSWER_MILLISECONDS };
+    };
+    this.log.addEventListener("click", note);
+    this.log.addEventListener("change", note);
+    // Whoever scrolls is reading something else.
+    for (const type of ["wheel", "touchmove"])
+      this.log.addEventListener(type, () => (this.press = null), { passive: true });
+  }
+
+  // A press is answered at the end of its conversation, which may be far from the button.
+  showAnswer() {
+    if (!this.press || Date.now() > this.press.until) return;
+    const answer = [...this.log.children].findLast((child) => !this.press.seen.has(child.dataset.ts));
+    answer?.scrollIntoView({ block: answer.offsetHeight > this.log.clientHeight ? "start" : "nearest" });
   }
 
   get person() {
@@ -48,7 +96,7 @@ export class Pane {
   }
 
   go(where) {
-    Object.assign(this, { thread: null }, where);
+    Object.assign(this, { thread: null, press: null }, where);
     this.draw();
     this.log.scrollTop = this.tab === HOME ? 0 : this.log.scrollHeight;
     if (this.tab === HOME) act({ do: "home", user: this.person.id });
@@ -74,23 +122,29 @@ export class Pane {
     this.switcher.value = this.role;
     for (const tab of this.tabs) tab.ariaCurrent = String(tab.textContent === this.tab);
     patch(this.who, [[id, () => h("h2", {}, avatar(id), workspace.names[id])]]);
-    this.composer.hidden = this.extras.hidden = this.tab === HOME;
-    if (this.tab === HOME)
-      return patch(this.log, [
-        home ? [[home.id, home.blocks], () => drawHome(this.person)] : note("Nothing here yet."),
-      ]);
+    this.composer.form.hidden = this.extras.hidden = this.tab === HOME;
+    if (this.tab === HOME) return this.drawHome(home);
 
     const messages = this.messages();
     const bot = workspace.names[workspace.bot];
     const empty =
       this.tab === DM ? `Ask ${bot} anything, or pick a first message below.` : `Nothing in ${this.tab} yet.`;
-    this.input.placeholder = this.thread ? "Reply…" : `Message ${this.tab === DM ? bot : this.tab}`;
+    this.composer.input.placeholder = this.thread ? "Reply…" : `Message ${this.tab === DM ? bot : this.tab}`;
     patch(this.extras, this.extraItems(messages));
     const items = messages.map((message) => [
       [id, message],
       () => drawMessage(message, id, () => this.replyTo(message.thread_ts ?? message.ts)),
     ]);
     follow(this.log, items.length ? items : [note(empty)]);
+    this.showAnswer();
+  }
+
+  // On Home, an answer is a banner at the top, or another screen.
+  drawHome(home) {
+    const opening = () => this.log.querySelector(".blocks > *")?.textContent;
+    const before = opening();
+    patch(this.log, [home ? [[home.id, home.blocks], () => drawHome(this.person)] : note("Nothing here yet.")]);
+    if (this.press && opening() !== before) this.log.scrollTop = 0;
   }
 
   // Oldest first, with each thread's replies under their root.
@@ -104,12 +158,14 @@ export class Pane {
   }
 
   extraItems(messages) {
-    const chip = (label, onclick) => [label, () => h("button", { className: "chip", onclick }, label)];
+    const chip = (label, onclick, key = label) => [key, () => h("button", { className: "chip", onclick }, label)];
     const said = new Set(messages.map((message) => message.text));
     const unsaid = this.tab === DM && !this.thread ? this.suggestions.filter((text) => !said.has(text)) : [];
     return [
       this.thread && chip("Replying in thread ✕", () => this.replyTo(null)),
-      ...[...this.picker.files].map((file) => chip(`📎 ${file.name} ✕`, () => this.detach())),
+      ...this.composer.files.map((file, index) =>
+        chip(`📎 ${file.name} ✕`, () => this.composer.detach(this.composer.files[index]), [index, file.name]),
+      ),
       ...unsaid.slice(0, messages.length ? 2 : undefined).map((text) => chip(text, () => this.send(text))),
     ].filter(Boolean);
   }
@@ -117,68 +173,20 @@ export class Pane {
   replyTo(thread) {
     this.thread = thread;
     this.draw();
-    this.input.focus();
-  }
-
-  detach() {
-    this.picker.value = "";
-    this.draw();
-  }
-
-  buildComposer() {
-    const onkeydown = (event) => {
-      if (event.key === "Escape") this.replyTo(null);
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      this.composer.requestSubmit();
-    };
-    const onsubmit = async (event) => {
-      event.preventDefault();
-      const text = this.input.value.trim();
-      if (!text && !this.picker.files.length) return;
-      this.input.value = "";
-      const { problem } = await this.send(text);
-      if (problem) this.input.value ||= text;
-    };
-    this.input = h("textarea", { ariaLabel: "Message", rows: 1, onkeydown });
-    this.picker = h("input", { type: "file", hidden: true, onchange: () => this.draw() });
-    const attach = h(
-      "button",
-      { type: "button", className: "attach", ariaLabel: "Attach a file", onclick: () => this.picker.click() },
-      "+",
-    );
-    return h(
-      "form",
-      { className: "composer", onsubmit },
-      attach,
-      this.picker,
-      this.input,
-      h("button", { className: "button primary" }, "Send"),
-    );
+    this.composer.input.focus();
   }
 
   async send(typed) {
-    const files = await Promise.all([...this.picker.files].map(encodeFile));
-    const mention = (text, [id, name]) =>
-      text.replaceAll(`${id[0] === "U" ? "@" : "#"}${name}`, `<${id[0] === "U" ? "@" : "#"}${id}>`);
-    const text = Object.entries(workspace.names).reduce(mention, typed);
-    this.detach();
+    const attached = this.composer.files;
+    const files = await Promise.all(attached.map(encodeFile));
+    const message = { channel: this.place, thread: this.thread, text: withIds(typed), files };
+    this.press = null;
     if (!this.thread) this.log.scrollTop = this.log.scrollHeight;
-    return act({ do: "say", user: this.person.id, channel: this.place, thread: this.thread, text, files });
+    for (const file of attached) this.composer.detach(file);
+    const answer = await act({ do: "say", user: this.person.id, ...message });
+    if (answer.problem) this.composer.attach(attached);
+    return answer;
   }
 }
 
 const note = (text) => [text, () => h("p", { className: "empty" }, text)];
-
-function encodeFile(file) {
-  return new Promise((resolve, onerror) => {
-    const onload = () =>
-      resolve({
-        name: file.name,
-        type: file.type || "application/octet-stream",
-        data: reader.result.split(",")[1] ?? "",
-      });
-    const reader = Object.assign(new FileReader(), { onload, onerror });
-    reader.readAsDataURL(file);
-  });
-}

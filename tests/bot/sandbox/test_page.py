@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from bot.sandbox import CUSTOMER, Sandbox
+from bot.sandbox import CUSTOMER, STAFF, Sandbox
 from bot.sandbox.page import mount
 from tests.bot.sandbox.kit import section, serve_toy_desk
 from tests.support.browser import browse
@@ -66,3 +66,50 @@ async def test_both_sides_work_without_switching_and_text_stays_text(page, clien
     links = [section("<javascript:alert(1)|bad> <https://a.example|good>")]
     await client.chat_postMessage(channel=CUSTOMER, text="links", blocks=links)
     await expect(customer.get_by_role("link")).to_have_text(["📄 a.txt", "good"])
+
+
+async def test_the_composer_takes_commands_notes_names_and_dropped_files_as_slack_does(page, slack):
+    side = page.get_by_role("region", name="Customer side")
+    box = side.get_by_role("textbox", name="Message")
+    await box.fill("/dsek today")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("alert")).to_contain_text("/dsek is not a command")
+    await expect(box).to_have_value("/dsek today")
+
+    await box.fill("")
+    await page.keyboard.type("// ask @rui")
+    await expect(side.get_by_role("listbox")).to_have_text("@Ana Ruiz")
+    await page.keyboard.press("Enter")
+    dragged = await page.evaluate_handle(
+        "() => { const held = new DataTransfer(); held.items.add(new File(['a'], 'prices.csv')); return held }"
+    )
+    await side.dispatch_event("drop", {"dataTransfer": dragged})
+    await page.keyboard.press("Enter")
+    await expect(side.get_by_role("link")).to_have_text("📄 prices.csv")
+    said = slack.messages(slack.dm(CUSTOMER))[0]
+    assert (said.text, said.files[0].data) == (f"// ask <@{STAFF}>", b"a")
+
+
+async def test_on_a_phone_a_press_shows_its_answer_and_the_composer_is_a_few_tabs_away(slack, connect, client):
+    app = await connect()
+
+    @app.action("go")
+    async def answer(ack):
+        await ack()
+        await client.chat_postMessage(channel=CUSTOMER, text="Booked")
+
+    label = {"type": "plain_text", "text": "W" * 70}
+    for _ in range(15):
+        row = section("A time") | {"accessory": {"type": "button", "action_id": "go", "text": label}}
+        await client.chat_postMessage(channel=CUSTOMER, text="Times", blocks=[row])
+    async with browse(slack.url, viewport={"width": 360, "height": 640}) as page:
+        side = page.get_by_role("region", name="Customer side")
+        await side.get_by_label("Acting as").focus()
+        for _ in range(5):
+            await page.keyboard.press("Tab")
+        await expect(side.get_by_role("textbox", name="Message")).to_be_focused()
+
+        first = side.get_by_role("button", name=label["text"]).first
+        await first.click()
+        await expect(side.get_by_text("Booked")).to_be_in_viewport()
+        assert await side.get_by_role("log").evaluate("log => log.scrollWidth <= log.clientWidth")

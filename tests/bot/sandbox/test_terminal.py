@@ -66,6 +66,12 @@ async def test_staff_reply_under_the_latest_card(slack, transcript):
     assert (reply.user, reply.text) == (STAFF, "on it")
 
 
+async def test_only_a_slash_and_a_name_is_a_command(transcript):
+    lines = await transcript("/dsek", "// a note")
+    assert lines[1] == "/dsek is not a command. There is only /desk."
+    assert "desk › Heard // a note" in lines
+
+
 async def test_markup_and_control_characters_stay_text(transcript):
     assert r"desk › Heard [red]x[/red] \x1b[2J :bike:" in await transcript("[red]x[/red] \x1b[2J :bike:")
 
