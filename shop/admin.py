@@ -1,12 +1,13 @@
 """The owner's changes to the catalog, the team and the shop's facts, each within bounds and audited."""
 
 from collections.abc import Collection
+from itertools import chain, count
 from typing import Literal
 
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH, SERVICE_MINUTES
 from shop.language.words import quoted, slug
-from shop.setup import STANDARD_TIER, Service, Tier
+from shop.setup import STANDARD_TIER, Service, Setup, Tier
 from shop.storage import keys
 from shop.storage.tx import Tx
 
@@ -59,14 +60,35 @@ async def set_currency(tx: Tx, code: str, by: str) -> None:
     tx.setup.booking_limit = tx.setup.refund_limit = 0
 
 
-def save_service(tx: Tx, service: Service, by: str) -> None:
-    if service.minutes > SERVICE_MINUTES:
+def _check_name_is_free(setup: Setup, name: str, id: str) -> None:
+    """Customers choose by name, so two may not differ only in case, accents or punctuation."""
+    wanted = id_for(name)
+    for other in setup.services.values():
+        if other.id != id and slug(other.name) == wanted:
+            raise Refusal(f"There is a service called {quoted(other.name)} already. Edit it, or choose another name.")
+
+
+def new_service_id(setup: Setup, name: str) -> str:
+    """A renamed service keeps its id, which may be the one that this name would give."""
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(id for id in map(slug, names) if id not in setup.services)
+
+
+def checked_minutes(minutes: int) -> int:
+    if minutes > SERVICE_MINUTES:
         raise Refusal(f"A service takes up to {SERVICE_MINUTES // 60} hours.")
-    if service.id not in tx.setup.services:
+    return minutes
+
+
+def save_service(tx: Tx, service: Service, by: str) -> None:
+    checked_minutes(service.minutes)
+    before = tx.setup.services.get(service.id)
+    if not before or before.name != service.name:
+        _check_name_is_free(tx.setup, service.name, service.id)
+    if not before:
         check_room(tx.setup.services, MOST_SERVICES, "services")
     tx.edit_setup().services[service.id] = service
-    price = tx.setup.show(service.price) + " plus parts" * service.plus_parts
-    tx.audit(by, "service.saved", service.id, f"{price}, {service.minutes} min")
+    tx.audit(by, "service.saved", service.id, f"{service.say(tx.setup.currency)}, {service.minutes} min")
 
 
 def remove_service(tx: Tx, id: str, by: str) -> None:

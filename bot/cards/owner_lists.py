@@ -16,19 +16,23 @@ AUDIT_TAIL = 200
 
 
 def service_line(setup: Setup, service: Service) -> str:
-    price = setup.show(service.price) + " plus parts" * service.plus_parts
+    price = service.say(setup.currency)
     return f"*{escape(service.name)}* · {price} · {hours.say_minutes(service.minutes)} · `{escape(service.id)}`"
 
 
 @screen("services", "staff")
 async def services(tx: Tx, viewer: Viewer, query: str) -> Listing:
     setup, editing = tx.setup, tx.is_admin(viewer.user)
-    found = catalog.search(setup, query) if query else list(setup.services.values())
-    rows: list[Row] = [
-        [section(service_line(setup, each), button("Edit…", "service", each.id) if editing else None)] for each in found
-    ]
-    title = f"*Services{f' matching {escape(quoted(query))}' if query else ''}* · {len(found):,}"
-    return Listing(title, {"": rows}, [button("Add a service…", "new_service", "new") if editing else None], "None.")
+    found = {"": catalog.search(setup, query)} if query else catalog.by_category(setup)
+
+    def row(each: Service) -> Row:
+        return [section(service_line(setup, each), button("Edit…", "service", each.id) if editing else None)]
+
+    # Those without a category come first, or they would seem to belong to the one above them.
+    groups = {name and f"*{escape(name)}*": list(map(row, found[name])) for name in sorted(found, key=bool)}
+    count = sum(map(len, found.values()))
+    title = f"*Services{f' matching {escape(quoted(query))}' if query else ''}* · {count:,}"
+    return Listing(title, groups, [button("Add a service…", "new_service", "new") if editing else None], "None.")
 
 
 @screen("closures", "admin")

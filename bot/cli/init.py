@@ -44,7 +44,7 @@ async def init(stock_sample: bool, currency: str) -> None:
         await store.transact(partial(_open_shop, answers=shop))
     print(
         f"\n{shop.name} is set up: {hours.say_hours(shop)}. Its settings are in {ENV_FILE}. Next:\n"
-        "  frontdesk import services FILE   load your price list, or add services with /desk in Slack\n"
+        "  frontdesk import services FILE   load your price list, or type /desk in Slack to be guided\n"
         "  frontdesk doctor                 check Slack, Redis and the model\n"
         "  frontdesk run                    open the desk"
     )

@@ -11,7 +11,6 @@ from bot.listeners.commands import arguments, dates
 from bot.listeners.commands.invocation import Invocation
 from bot.slack.blocks import Card
 from bot.slack.place import Place
-from bot.tasks import PermanentFailure, TryLater
 from shop import customers, hours
 from shop.errors import Refusal
 from shop.language.days import date_readings, parse_days, repeats_every
@@ -51,7 +50,8 @@ async def report(tx: Tx, call: Invocation) -> Card:
 async def forget_customer(tx: Tx, call: Invocation) -> Card:
     customer = await arguments.customer(tx, call.text)
     name = await who(tx, customer)
-    erased = await forget.forget(tx, customer, await _email(call, customer), call.user)
+    email = "" if customers.is_walk_in(customer) else call.email_of(customer)
+    erased = await forget.forget(tx, customer, email, call.user)
     lines = [
         f"*Forget {name}?* This cannot be undone.",
         "It erases their conversations, bikes and contact details, and the text on their bookings and refunds. "
@@ -65,15 +65,6 @@ async def forget_customer(tx: Tx, call: Invocation) -> Card:
         lines.append(f"They are still owed {' and '.join(owed)}, which stays in `/desk unpaid`.")
     call.confirm(Card("\n".join(lines)))
     return Card(f"Forgotten: {name}. Messages in Slack itself, and earlier backups and exports, are not changed.")
-
-
-async def _email(call: Invocation, customer: str) -> str:
-    try:
-        return "" if customers.is_walk_in(customer) else (await call.desk.slack.contact(customer)).email
-    except PermanentFailure:
-        return ""
-    except TryLater:
-        raise Refusal("Slack did not give me their e-mail address, by which I find their orders. Try again.") from None
 
 
 def _period(words: str, today: date) -> tuple[date, date]:

@@ -1,28 +1,29 @@
 """Runs a `/desk` line: finds its subcommand, checks the role, and answers the caller alone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from rapidfuzz import fuzz, process
-
-from bot.cards import screens
+from bot.cards import guide, screens
 from bot.cards.roles import may, require
 from bot.cards.screens import Screen, Viewer
-from bot.listeners.commands.invocation import Invocation, Unconfirmed
+from bot.listeners.commands import guide_forms, suggestions  # noqa: F401
+from bot.listeners.commands.invocation import Confirmation, Invocation, NeedsEmail, Unconfirmed
 from bot.listeners.commands.table import ALIASES, COMMANDS, Command
 from bot.listeners.interactions import Press, on_press, open_modal
 from bot.slack import text
-from bot.slack.blocks import Card, Modal, actions, button, notice
+from bot.slack.blocks import Card, Modal, notice
 from bot.slack.desk import Desk
 from bot.slack.outbox import Whisper
+from bot.tasks import PermanentFailure, TryLater
 from shop.errors import Refusal
 from shop.language.words import quoted, tidy
+from shop.storage import keys
 from shop.storage.tx import Tx
 
 LONGEST_LINE = 1000
-NEAR_MISS = 88
-LIKENESS = 65
+REMEMBER_ANSWER_SECONDS = 24 * 3600
 
 
 async def commanded(desk: Desk, payload: dict[str, Any]) -> dict[str, Any]:
@@ -30,7 +31,7 @@ async def commanded(desk: Desk, payload: dict[str, Any]) -> dict[str, Any]:
     # Decoding would put a channel's name in the place of its id.
     typed = text.decode(re.sub(r"(<#\w+)\|[^>]*>", r"\1>", payload.get("text") or ""))
     line = "".join(filter(str.isprintable, text.one_line(typed)))
-    answer = await desk.store.transact(lambda tx: _answer(tx, desk, payload["user_id"], line))
+    answer = await _run(desk, payload["user_id"], line)
     if isinstance(answer, Modal):
         if await open_modal(desk, payload["trigger_id"], answer):
             return {}
@@ -40,59 +41,87 @@ async def commanded(desk: Desk, payload: dict[str, Any]) -> dict[str, Any]:
 
 @on_press("confirm_command", "admin")
 async def confirm(tx: Tx, press: Press) -> None:
-    digest, _, line = press.value.partition(" ")
-    answer = await _answer(tx, press.desk, press.user, line, digest)
+    line, digest, emails = Confirmation.read(press.value)
+    if await tx.text(_answered(press, digest)):
+        return
+    try:
+        answer = await _answer(tx, press.desk, press.user, line, emails, digest)
+    except Unconfirmed as asked:
+        changed = Card("⚠️ Things have changed since you looked. Please check again.")
+        _replace_preview(tx, press, asked.card(line).after(changed))
+        return
+    except NeedsEmail:
+        answer = notice(f"Things have changed since you looked, so nothing was done. Type /desk {line} again.")
     assert isinstance(answer, Card)
-    _replace_preview(tx, press, answer)
+    _settle(tx, press, digest, answer)
 
 
 @on_press("drop_command", "admin")
 async def drop(tx: Tx, press: Press) -> None:
-    _replace_preview(tx, press, Card("Nothing was changed."))
+    if not await tx.text(_answered(press, press.value)):
+        _settle(tx, press, press.value, Card("Nothing was changed."))
 
 
-async def _answer(tx: Tx, desk: Desk, user: str, line: str, confirmed: str = "") -> Card | Modal:
+async def _run(desk: Desk, user: str, line: str) -> Card | Modal:
+    emails: dict[str, str] = {}
+    while True:
+        try:
+            return await desk.store.transact(partial(_answer, desk=desk, user=user, line=line, emails=emails))
+        except Unconfirmed as asked:
+            return asked.card(line)
+        except NeedsEmail as needed:
+            customer = needed.customer
+        try:
+            emails[customer] = (await desk.slack.contact(customer)).email
+        except PermanentFailure:
+            emails[customer] = ""
+        except TryLater:
+            return Card("Slack did not give me their e-mail address, by which I find their orders. Try again.")
+
+
+async def _answer(
+    tx: Tx, desk: Desk, user: str, line: str, emails: Mapping[str, str], confirmed: str = ""
+) -> Card | Modal:
     try:
         with tx.attempt():
             command, rest = _read(tx, user, line)
             require(tx, user, command.role)
             handler = command.bare if command.bare and not rest else command.run
             _check_arguments(command, rest)
-            answer = await handler(tx, Invocation(desk, user, rest, confirmed))
+            answer = await handler(tx, Invocation(desk, user, rest, confirmed, emails))
             return await screens.draw(tx, Viewer(desk, user), answer) if isinstance(answer, Screen) else answer
     except Refusal as refusal:
         return notice(str(refusal))
-    except Unconfirmed as asked:
-        yes = button("Confirm", "confirm_command", f"{asked.digest} {line}", "danger")
-        buttons = actions(yes, button("Leave it", "drop_command", "no"))
-        preview = Card(asked.preview.text, [*asked.preview.as_blocks(), *filter(None, [buttons])])
-        return preview.after(Card("⚠️ Things have changed since you looked. Please check again.") if confirmed else None)
 
 
 def _read(tx: Tx, user: str, line: str) -> tuple[Command, str]:
     if len(line) > LONGEST_LINE:
         raise Refusal(f"That is too long: a command can have up to {LONGEST_LINE:,} characters.")
-    words = line.split() or ["help"]
+    words = line.split() or ["setup" if tx.is_admin(user) and guide.steps_left(tx) else "help"]
     names = {_key(name): name for name in [*COMMANDS, *ALIASES]}
-    for count in (2, 1):
-        name, rest = names.get(_key(" ".join(words[:count]))), " ".join(words[count:])
+    # “Add service” is “service add”.
+    for opening in (words[:2], words[1::-1], words[:1]):
+        name, rest = names.get(_key(" ".join(opening))), words[len(opening) :]
         if name in ALIASES:
-            return _read(tx, user, f"{ALIASES[name]} {rest}")
-        if name and (COMMANDS[name].arguments or not rest):
-            return COMMANDS[name], rest
-        # "service remve" is a typo, not a search of the services.
-        if _nearest(words[:count], COMMANDS, NEAR_MISS):
+            return _read(tx, user, " ".join([ALIASES[name], *rest]))
+        # “Service delete …” is no search of the services.
+        if name == "services" and rest and tidy(words[0]) == "service" and suggestions.names_an_action(rest[0]):
             break
-    allowed = [name for name, command in COMMANDS.items() if may(tx, user, command.role)]
-    near = _nearest(words[:2], allowed, NEAR_MISS) or _nearest(words[:1], allowed, LIKENESS)
-    hint = f"Did you mean {COMMANDS[near].usage}?" if near else "/desk help lists what you can do."
-    raise Refusal(f"I don’t know {quoted(line)}. {hint}")
+        if name and (COMMANDS[name].arguments or not rest):
+            return COMMANDS[name], " ".join(rest)
+    raise Refusal(f"I don’t know {quoted(line)}. {_hint(tx, user, line)}")
 
 
-def _nearest(words: list[str], names: Iterable[str], likeness: int) -> str | None:
-    alike = [name for name in names if len(name.split()) >= len(words)]
-    match = process.extractOne(tidy(" ".join(words)), alike, scorer=fuzz.ratio, score_cutoff=likeness)
-    return match[0] if match else None
+def _hint(tx: Tx, user: str, line: str) -> str:
+    likely = [COMMANDS[name] for name in suggestions.for_line(tx.setup, line, COMMANDS)]
+    match [command for command in likely if may(tx, user, command.role)]:
+        case []:
+            return "/desk help lists what you can do."
+        case [only]:
+            example = f" For example: /desk {only.name} {only.example}" if only.example else ""
+            return f"Did you mean {only.usage}? {only.summary}{example}"
+        case several:
+            return "\n".join(["One of these may be it:", *(f"• {each.usage}: {each.summary}" for each in several)])
 
 
 def _key(name: str) -> str:
@@ -103,6 +132,16 @@ def _key(name: str) -> str:
 def _check_arguments(command: Command, rest: str) -> None:
     if not rest and not command.bare and command.arguments and not command.arguments.startswith("["):
         raise Refusal(f"{command.usage}: {command.summary} For example: /desk {command.name} {command.example}")
+
+
+def _answered(press: Press, digest: str) -> str:
+    return keys.mark("preview", press.user, press.ts, digest)
+
+
+def _settle(tx: Tx, press: Press, digest: str, result: Card) -> None:
+    """A preview is answered once, so that the second half of a double click leaves the result standing."""
+    tx.do("SET", _answered(press, digest), 1, "EX", REMEMBER_ANSWER_SECONDS)
+    _replace_preview(tx, press, result)
 
 
 def _replace_preview(tx: Tx, press: Press, card: Card) -> None:

@@ -9,7 +9,7 @@ from bot.cards.screens import Screen
 from bot.cards.wording import who
 from bot.listeners.commands import arguments
 from bot.listeners.commands.invocation import Invocation
-from bot.listeners.interactions import FieldError, Form, Press, on_press, on_submit, refusals_on
+from bot.listeners.interactions import Form, Press, on_press, on_submit, refusals_on
 from bot.slack import blocks
 from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.text import escape, one_line
@@ -18,10 +18,13 @@ from shop.errors import Refusal
 from shop.files.limits import DESCRIPTION_LENGTH, NAME_LENGTH
 from shop.language import money
 from shop.language.clocks import parse_minutes
-from shop.language.words import slug, tidy
+from shop.language.prices import Price, parse_price
+from shop.language.words import slug
 from shop.setup import Service, Setup, Tier
 from shop.storage.tx import Tx
 
+LONGEST_PRICE = 150
+PRICE_HINT = "Such as 45, from 45, 45-60, 20 each, or POA if staff must quote."
 KEPT = "Existing bookings keep their price."
 
 
@@ -32,14 +35,13 @@ async def services(tx: Tx, call: Invocation) -> Screen:
 async def add_service(tx: Tx, call: Invocation) -> Modal:
     """Fills in the form from `Bike wash`, or from `Bike wash $15 20 min`."""
     words = [word.removesuffix(",") for word in call.text.split()]
-    for split in range(1, len(words)):
+    for split in range(1, min(len(words), arguments.MOST_LEADING_WORDS)):
         name, rest = arguments.unquoted(" ".join(words[:split]))[:NAME_LENGTH], " ".join(words[split:])
         with suppress(Refusal):
-            amount, time = arguments.leading(rest, lambda text: _price_alone(tx.setup, text))
+            price, minutes = _price_and_time(tx.setup, words[split:])
             # "Service 100" is a name, and "Service $100" has a price.
-            if time or not rest.isdigit():
-                minutes = f"{parse_minutes(time)} min" if time else ""
-                return _service_form(tx.setup, None, name, money.plain(amount, tx.setup.currency), minutes)
+            if minutes or not rest.isdigit():
+                return _service_form(tx.setup, None, name, price, minutes)
     return _service_form(tx.setup, None, arguments.unquoted(call.text)[:NAME_LENGTH])
 
 
@@ -57,14 +59,10 @@ async def price(tx: Tx, call: Invocation) -> Card:
     service, rest = arguments.leading(call.text, partial(arguments.service, tx.setup))
     if not rest:
         return Card(service_line(tx.setup, service))
-    amount, plus_parts = re.subn(r" ?(\+|plus) ?parts$", "", tidy(rest).removeprefix("to "))
-    changes = {
-        "price": money.parse_amount(amount, tx.setup.currency),
-        "plus_parts": service.plus_parts or bool(plus_parts),
-    }
-    changed = service.model_copy(update=changes)
+    changed = service.priced(parse_price(re.sub(r"(?i)^to ", "", arguments.unquoted(rest)), tx.setup.currency))
+    changed.plus_parts |= service.plus_parts
     admin.save_service(tx, changed, call.user)
-    return Card(f"{service_line(tx.setup, changed)}\nIt was {tx.setup.show(service.price)}. {KEPT}")
+    return Card(f"{service_line(tx.setup, changed)}\nIt was {service.say(tx.setup.currency)}. {KEPT}")
 
 
 @on_press("new_service", "admin")
@@ -80,21 +78,21 @@ async def press_edit(tx: Tx, press: Press) -> Modal:
 @on_submit("service", "admin")
 async def save_service(tx: Tx, form: Form) -> Card:
     values, name = form.values, one_line(form.values["name"])
-    with refusals_on("name"):
-        id = admin.id_for(name)
-    if not form.subject and (id in tx.setup.services or any(each.name == name for each in tx.setup.services.values())):
-        raise FieldError("name", "There is a service with that name already. Edit it, or choose another name.")
+    id = form.subject or admin.new_service_id(tx.setup, name)
     with refusals_on("price"):
-        amount = money.parse_amount(values["price"], tx.setup.currency)
+        cost = parse_price(values["price"], tx.setup.currency)
+    cost.plus_parts |= bool(values["plus_parts"])
     with refusals_on("minutes"):
-        service = Service(
-            id=form.subject or id,
-            name=name,
-            price=amount,
-            minutes=parse_minutes(values["minutes"]),
-            plus_parts=bool(values["plus_parts"]),
-            description=one_line(values["description"]),
-        )
+        minutes = admin.checked_minutes(parse_minutes(values["minutes"]))
+    service = Service(
+        id=id,
+        name=name,
+        minutes=minutes,
+        description=one_line(values["description"]),
+        category=one_line(values.get("category", "")) or None,
+        **cost.model_dump(),
+    )
+    with refusals_on("name"):
         admin.save_service(tx, service, form.user)
     return Card(f"Saved {service_line(tx.setup, service)}" + (f"\n{KEPT}" if form.subject else ""))
 
@@ -144,26 +142,39 @@ def _save_tier(tx: Tx, id: str, discount: str, playbook: str, by: str) -> Card:
     return Card(f"The tier *{escape(id)}* gets {percent}% off work. {KEPT}")
 
 
-def _price_alone(setup: Setup, text: str) -> int:
-    if re.search(r"\d \d", text):
-        raise Refusal("That is a price and a time, not thousands.")
-    return money.parse_amount(text, setup.currency)
+def _price_and_time(setup: Setup, words: list[str]) -> tuple[str, str]:
+    """Each as the form shows it. The time may be missing."""
+    for split in range(1, len(words) + 1):
+        price, time = " ".join(words[:split]), " ".join(words[split:])
+        # "15 120" is a price and a time, not thousands. And "Wash POA" is no price, though it holds one.
+        if re.search(r"\d \d", price) or (split > 1 and not re.search(r"\d", price)):
+            continue
+        with suppress(Refusal):
+            return _as_typed(setup, parse_price(price, setup.currency)), f"{parse_minutes(time)} min" if time else ""
+    raise Refusal("That is not a price and a time.")
+
+
+def _as_typed(setup: Setup, price: Price) -> str:
+    """A price for the form's field, which reads it back the same."""
+    plain = price == Price(price=price.price)
+    return money.plain(price.price, setup.currency) if plain else price.say(setup.currency)
 
 
 def _service_form(setup: Setup, service: Service | None, name: str = "", price: str = "", minutes: str = "") -> Modal:
     extra = blocks.option("Parts are charged on top", "yes")
     parts = {"type": "checkboxes", "options": [extra]}
-    description = ""
+    description = category = ""
     if service:
-        name, price = service.name, money.plain(service.price, setup.currency)
-        minutes, description = f"{service.minutes} min", service.description
+        name, price = service.name, _as_typed(setup, Price(**service.model_dump(exclude={"plus_parts"})))
+        minutes, description, category = f"{service.minutes} min", service.description, service.category or ""
         parts |= {"initial_options": [extra]} if service.plus_parts else {}
     hint = "Customers see this, and the desk uses it to match a fault to a service."
     fields = [
         field("name", "Name", text_input(NAME_LENGTH, name)),
-        field("price", f"Price in {setup.currency}", text_input(20, price)),
+        field("price", f"Price in {setup.currency}", text_input(LONGEST_PRICE, price), hint=PRICE_HINT),
         field("minutes", "Time it takes", text_input(20, minutes), hint="Such as 45 min or 1h30."),
         field("plus_parts", "Plus parts", parts, optional=True),
+        field("category", "Category", text_input(NAME_LENGTH, category), optional=True, hint="It groups a long menu."),
         field("description", "Description", text_input(DESCRIPTION_LENGTH, description), optional=True, hint=hint),
     ]
     return Modal(

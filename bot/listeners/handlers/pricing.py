@@ -56,7 +56,7 @@ async def ask_for_correction(tx: Tx, press: Press) -> Modal:
     booking, setup = await jobs.for_staff(tx, press.value, press.user), tx.setup
     quote = booking.plan.quote
     lines = [
-        blocks.option(f"{each.name[:55]} · {setup.show(each.price)}", str(at)) for at, each in enumerate(quote.lines)
+        blocks.option(f"{each.name[:55]} · {each.say(setup.currency)}", str(at)) for at, each in enumerate(quote.lines)
     ]
     warning = "\nSaving withdraws the estimate or change that is not agreed yet." if booking.change else ""
     fields = [

@@ -2,8 +2,10 @@
 
 import pytest
 
+from bot.listeners.commands import suggestions
 from bot.listeners.commands.table import COMMANDS, TOPICS
 from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
+from shop.setup import Mechanic, Service, Setup
 from shop.storage import keys
 from tests.support.rig import ROOT
 
@@ -90,6 +92,88 @@ async def test_a_typo_gets_the_nearest_subcommand_that_the_caller_may_use(counte
     for typed, meant in (typos | {"huors Mon 9-5": "hours", "admin ad x": "admin add"}).items():
         assert f"Did you mean /desk {meant}" in await counter.says(typed)
     assert "limit booking" not in await counter.says("limit bokking 150", STAFF)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("unpause", ["resume"]),
+        ("un-pause the bot", ["resume"]),
+        ("stop", ["pause"]),
+        ("stop the bot", ["pause"]),
+        ("unclose friday", ["reopen"]),
+        ("cancel holiday 24 Dec", ["reopen", "back"]),
+        ("holiday", ["close", "away"]),
+        ("Ines vacation next week", ["away"]),
+        ("Marek is ill", ["sick"]),
+        ("Marek is not sick", ["back"]),
+        ("fire Tomo", ["mechanic remove"]),
+        ("hire a technician", ["mechanic add"]),
+        ("delete Flat Repair", ["service remove"]),
+        ("service delete wheel-true", ["service remove"]),
+        ("change price of a tune-up", ["price"]),
+        ("unadmin Ana", ["admin remove"]),
+        ("turn the bot off", ["pause"]),
+        ("list mechanics", ["mechanics"]),
+        ("deactivate", ["pause"]),
+        ("stats", ["report"]),
+        ("Friday", ["day"]),
+        ("abolish pause", ["pause", "resume"]),
+        ("Ines is not in today", ["sick", "away", "back"]),
+        ("Ines is fine", ["mechanic add", "days off", "mechanic remove", "mechanics"]),
+        ("xyzzy", []),
+    ],
+)
+def test_a_suggestion_goes_by_meaning_and_in_doubt_gives_both_ways(typed, meant):
+    setup = Setup(
+        mechanics={name: Mechanic(name=name) for name in ("Ines", "Marek", "Tomo")},
+        services={"flat": Service(id="flat", name="Flat Repair", price=1, minutes=1)},
+    )
+    assert suggestions.for_line(setup, typed, COMMANDS) == meant
+
+
+def test_every_suggestion_is_a_subcommand_and_no_undoing_leads_only_to_the_doing():
+    for subject in suggestions.SUBJECTS:
+        assert {name for names in subject[1:] for name in names.split(", ") if name} <= COMMANDS.keys()
+        for word in subject.words.split() if subject.undo else ():
+            for line in (f"un{word}", f"cancel {word}", f"{word} stop", f"rescind {word}"):
+                assert subject.undo in suggestions.for_line(Setup(), line, COMMANDS), line
+
+
+async def test_a_subcommands_two_words_may_come_in_either_order(counter, desk):
+    assert "Tomo is no longer a mechanic" in await counter.says("remove mechanic Tomo")
+    await counter.run("add service")
+    assert desk.slack.modal(ADMIN).title == "Add a service"
+
+
+async def test_two_services_cannot_share_a_name(counter, desk):
+    await counter.run("service edit Wheel Truing")
+    assert "already" in (await desk.submit({"name": "flat  répair!"}, ADMIN))["name"]
+    assert await desk.submit({"name": "Flat Fix"}, ADMIN) == {}
+    await counter.run("service add Drivetrain $5 10 min")
+    assert await desk.submit({}, ADMIN) == {}
+    services = (await counter.setup()).services
+    assert (services["drivetrain"].price, services["drivetrain-2"].price) == (45_00, 5_00)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("from $45", "from $45.00"),
+        ("45-60", "$45.00–$60.00"),
+        ("$10 + tube", "$10.00 + tube"),
+        ("20 each plus parts", "$20.00 each plus parts"),
+        ("POA", "price on request"),
+    ],
+)
+async def test_what_a_price_says_is_kept_through_commands_and_forms(counter, desk, typed, shown):
+    await counter.run(f"service add Bike Wash {typed} 30 min")
+    assert await desk.submit({"category": "Cleaning"}, ADMIN) == {}
+    await counter.run("service edit Bike Wash")
+    assert await desk.submit({}, ADMIN) == {}
+    assert f"Cleaning\nBike Wash · {shown} · 30 min" in await counter.says("services")
+    assert f"Flat Repair · {shown} ·" in await counter.says(f"price Flat Repair {typed}")
+    assert "Flat Repair · $25.00" in await counter.says("price Flat Repair 25")
 
 
 async def test_arguments_are_taken_as_people_type_them(counter):

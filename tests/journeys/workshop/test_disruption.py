@@ -1,5 +1,7 @@
 """No change to the hours, closures or mechanics orphans a booking."""
 
+from copy import copy
+
 import pytest
 
 from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER
@@ -18,7 +20,6 @@ ONLY_INES = {"ines": Mechanic(name="Ines")}
         "sick ines friday",
         "away Ines 7-9 Jan holiday",
         "days off Ines Fri",
-        "mechanic remove Ines",
     ],
 )
 async def test_a_change_that_hits_a_job_is_shown_first_and_made_on_confirm(counter, desk, line):
@@ -62,6 +63,64 @@ async def test_a_preview_that_has_gone_stale_is_shown_again(counter, desk):
     assert "would hit 2 jobs" in again.shown
     assert (await counter.press(again, "Leave it")).shown == "Nothing was changed."
     assert not (await counter.setup()).closures
+
+
+async def test_with_the_last_mechanic_gone_nobody_is_said_to_have_been_offered_times(counter, desk):
+    await desk.change(mechanics=ONLY_INES)
+    await desk.book("flat-fix")
+    preview = await counter.run("mechanic remove Ines")
+    for shown in (preview.shown, (await counter.press(preview, "Confirm")).shown):
+        assert "no free time to offer them · 1" in shown
+        assert "offered new times" not in shown
+
+
+@pytest.mark.parametrize(
+    ("change", "undoing"),
+    [
+        ("close Friday", "reopen Friday"),
+        ("sick Ines Friday", "back Ines Friday"),
+        ("hours Fri closed", "hours Fri 9-6"),
+        ("mechanic remove Ines", "mechanic add Ada"),
+    ],
+)
+async def test_undoing_a_change_offers_customers_their_time_back_once(counter, desk, change, undoing):
+    await desk.change(mechanics=ONLY_INES)
+    await desk.book("flat-fix")
+    await counter.walk_in(day="2027-01-08", time="11:00")
+    await counter.press(await counter.run(change), "Confirm")
+    shown = await counter.says(undoing)
+    assert "Have been offered their time back · 1" in shown
+    assert "Please tell them" in shown and "Wanda Walker" in shown
+    assert "time back" not in await counter.says("mechanic add Bo")
+    await desk.press(desk.dm()[-1], "Fri 8 Jan, 09:00")
+    booking = (await desk.bookings())[0]
+    assert (booking.displaced, f"{booking.plan.start:%FT%R}") == (False, FRIDAY_9)
+
+
+@pytest.mark.parametrize("second", ["Confirm", "Leave it"])
+@pytest.mark.parametrize(("line", "result"), [("close Friday", "This hit 1 job"), (f"forget {CUSTOMER}", "Forgotten")])
+async def test_a_second_press_on_a_preview_leaves_the_result_standing(counter, desk, line, result, second):
+    await desk.book("flat-fix")
+    preview = copy(await counter.run(line))
+    await counter.press(preview, "Confirm")
+    assert result in (await counter.press(preview, second)).shown
+
+
+async def test_forget_asks_slack_between_transactions(counter, desk, monkeypatch):
+    running, during = [], []
+    transact = desk.store.transact
+
+    async def watched(*arguments, **options):
+        running.append(True)
+        try:
+            return await transact(*arguments, **options)
+        finally:
+            running.pop()
+
+    monkeypatch.setattr(desk.store, "transact", watched)
+    desk.slack.faults = lambda method: during.append(bool(running)) if method == "users.info" else None
+    assert "Forgotten" in (await counter.press(await counter.run(f"forget {CUSTOMER}"), "Confirm")).shown
+    assert during == [False]
 
 
 async def test_time_off_can_be_undone(counter, desk):

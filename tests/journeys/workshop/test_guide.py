@@ -1,0 +1,68 @@
+"""An owner who has read nothing is led from an empty shop to its first booking."""
+
+import pytest
+
+from bot.sandbox import ADMIN, HELP_CHANNEL, OTHER_CUSTOMER, STAFF_CHANNEL
+from shop.setup import Setup
+
+BASICS = {"Shop name": "To Wheels & <Co>", "Time zone": "Copenhagen, Denmark", "Currency": "Danish Krone (DKK)"}
+
+
+@pytest.fixture
+async def empty_shop(desk):
+    await desk.change(**{name: value for name, value in Setup() if name not in ("v", "id")})
+
+
+async def test_forms_and_pickers_lead_from_an_empty_shop_to_a_booking(empty_shop, counter, desk):
+    guide = await counter.run("")
+    assert "Set up your shop" in guide.shown
+    for label, values in [
+        ("Set the basics…", BASICS),
+        ("Set hours…", {"Break from": "12:00", "Break until": "13:00"}),
+        (
+            "Set hours…",
+            {"days": ["Saturday"], "opens": "10:00", "closes": "14:00", "break_from": "", "break_until": ""},
+        ),
+        ("Add mechanics…", {"Names": "Søren\n\nSam Lee"}),
+        ("Add a service…", {"name": "Flat Repair", "price": "150", "minutes": "20"}),
+        ("Set limits…", {"booking_limit": "1000", "refund_limit": "300"}),
+        ("Add staff…", {"People": [OTHER_CUSTOMER]}),
+        ("Add channels…", {"Channels": [HELP_CHANNEL]}),
+        ("Set the address…", {"Address": "Nyhavn 1"}),
+    ]:
+        guide = await counter.fill(guide, label, **values)
+    assert "To Wheels & <Co> can take bookings" in guide.shown
+    assert "Mon–Fri 09:00–12:00, 13:00–18:00; Sat 10:00–14:00; Sun closed" in guide.shown
+    assert "Søren, Sam Lee" in guide.shown
+    assert "⬜" not in guide.shown
+    assert "/desk today" in await counter.says("")
+    await desk.book("flat-repair")
+    assert await desk.statuses() == ["booked"]
+
+
+@pytest.mark.parametrize(
+    ("label", "values", "field"),
+    [
+        ("Set the basics…", BASICS, "currency"),
+        ("Set hours…", {"opens": "11:00", "closes": "10:00"}, "closes"),
+        ("Set hours…", {"break_from": "12:00"}, "break_until"),
+        ("Set hours…", {"days": []}, "days"),
+        ("Add mechanics…", {"names": "Ada\nInes"}, "names"),
+        ("Set limits…", {"booking_limit": "5", "refund_limit": "lots"}, "refund_limit"),
+        ("Add channels…", {"channels": [STAFF_CHANNEL]}, "channels"),
+    ],
+)
+async def test_a_fault_is_shown_beside_its_field_and_nothing_is_saved(counter, desk, label, values, field):
+    before = await counter.setup()
+    await counter.press(await counter.run("setup"), label)
+    assert list(await desk.submit(values, ADMIN)) == [field]
+    assert await counter.setup() == before
+
+
+async def test_hours_that_would_hit_a_job_wait_for_confirm(counter, desk):
+    await desk.book("flat-fix")
+    guide = await counter.fill(await counter.run("setup"), "Set hours…", closed=["Friday"])
+    assert "Nothing has changed yet" in guide.shown
+    assert 4 in (await counter.setup()).hours
+    await counter.press(desk.dm(ADMIN)[-1], "Confirm")
+    assert 4 not in (await counter.setup()).hours
