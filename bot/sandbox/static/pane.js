@@ -68,22 +68,24 @@ export class Pane {
   }
 
   notePresses() {
-    const note = (event) => {
-      if (!event.target.closest(".blocks :is(button, select, input)")) return;
-      const seen = new Set(this.messages().map((message) => message.ts));
-      this.press = { seen, until: Date.now() + ANSWER_MILLISECONDS };
-    };
+    const note = (event) => event.target.closest(".blocks :is(button, select, input)") && this.expectAnswer();
     this.log.addEventListener("click", note);
     this.log.addEventListener("change", note);
     // Whoever scrolls is reading something else.
     for (const type of ["wheel", "touchmove"])
-      this.log.addEventListener(type, () => (this.press = null), { passive: true });
+      this.log.addEventListener(type, () => (this.expected = null), { passive: true });
+  }
+
+  expectAnswer() {
+    const seen = new Set(this.messages().map((message) => message.ts));
+    this.expected = { seen, until: Date.now() + ANSWER_MILLISECONDS };
   }
 
   // A press is answered at the end of its conversation, which may be far from the button.
+  // A tall answer is read from its top.
   showAnswer() {
-    if (!this.press || Date.now() > this.press.until) return;
-    const answer = [...this.log.children].findLast((child) => !this.press.seen.has(child.dataset.ts));
+    if (!this.expected || Date.now() > this.expected.until) return;
+    const answer = [...this.log.children].findLast((child) => !this.expected.seen.has(child.dataset.ts));
     answer?.scrollIntoView({ block: answer.offsetHeight > this.log.clientHeight ? "start" : "nearest" });
   }
 
@@ -96,7 +98,7 @@ export class Pane {
   }
 
   go(where) {
-    Object.assign(this, { thread: null, press: null }, where);
+    Object.assign(this, { thread: null, expected: null }, where);
     this.draw();
     this.log.scrollTop = this.tab === HOME ? 0 : this.log.scrollHeight;
     if (this.tab === HOME) act({ do: "home", user: this.person.id });
@@ -144,7 +146,7 @@ export class Pane {
     const opening = () => this.log.querySelector(".blocks > *")?.textContent;
     const before = opening();
     patch(this.log, [home ? [[home.id, home.blocks], () => drawHome(this.person)] : note("Nothing here yet.")]);
-    if (this.press && opening() !== before) this.log.scrollTop = 0;
+    if (this.expected && opening() !== before) this.log.scrollTop = 0;
   }
 
   // Oldest first, with each thread's replies under their root.
@@ -180,7 +182,7 @@ export class Pane {
     const attached = this.composer.files;
     const files = await Promise.all(attached.map(encodeFile));
     const message = { channel: this.place, thread: this.thread, text: withIds(typed), files };
-    this.press = null;
+    this.expectAnswer();
     if (!this.thread) this.log.scrollTop = this.log.scrollHeight;
     for (const file of attached) this.composer.detach(file);
     const answer = await act({ do: "say", user: this.person.id, ...message });
