@@ -45,9 +45,9 @@ _TIME_IN_A_SENTENCE = re.compile(rf"(?<![\w:$€£])(?:{'|'.join(_WAYS_TO_NAME_A
 
 def clocks_in(sentence: str) -> list[re.Match[str]]:
     """The spans of an English sentence that name a time of day, in order. `parse_shop_clock` reads each."""
-    days = [range(*day.span()) for day in days_in(sentence)]
+    in_a_day = {place for day in days_in(sentence) for place in range(*day.span())}
     # The 5 of “from 5 Jan” is part of a day.
-    return [found for found in _TIME_IN_A_SENTENCE.finditer(sentence) if not any(found.start() in day for day in days)]
+    return [found for found in _TIME_IN_A_SENTENCE.finditer(sentence) if found.start() not in in_a_day]
 
 
 def parse_shop_clock(text: str) -> int:

@@ -38,7 +38,7 @@ def absence(text: str, today: date) -> Absence:
     readings, reason = _days_and_reason(text, timed, today)
     if len(readings) > 1:
         either = " or ".join(f"{first.day} {first:%b} to {last.day} {last:%b}" for first, last in readings)
-        raise Refusal(f"{quoted(text)} could be this week or next. Write {either}.")
+        raise Refusal(f"{quoted(text)} could have begun already, or be still to come. Write {either}.")
     [(first, last)] = readings
     unclear = f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm."
     if timed and first != last:
@@ -94,7 +94,7 @@ def _readings(text: str, today: date) -> list[tuple[date, date]]:
     with suppress(Refusal):
         first, last = parse_days(words, today, since=today - look_back)
         if first < today <= last:
-            if dated or parse_days(words, today) == (first, last):
+            if look_back == LONGEST_UNDER_WAY or parse_days(words, today) == (first, last):
                 return [(today, last)]
             return [(today, last), parse_days(words, today)]
     return [parse_days(words, today)]

@@ -331,6 +331,7 @@ async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
         ("close next Monday", "Closed: Mon 11 Jan"),
         ("close next Friday stocktake", "8 January 2027 or 15 January 2027"),
         ("close the 12th stocktake", "Closed: Tue 12 Jan"),
+        ("close 2nd-9th", "4 Jan to 9 Jan or 2 Feb to 9 Feb"),
         ("close 5th Marhc", "not a day"),
         ("close 31st Feb", "not a day"),
         ("report 5-9 Jan", "Tue 5 Jan to Sat 9 Jan 2027"),
