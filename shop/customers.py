@@ -9,13 +9,18 @@ from shop.errors import Refusal
 from shop.language.words import folded
 from shop.setup import STANDARD_TIER
 from shop.storage import keys
-from shop.storage.record import Record, new_id
+from shop.storage.record import ID_LETTERS, Record, new_id
 from shop.storage.tx import Tx
 
 MOST_BIKES = 20
 WALK_IN = "P"
 # The end of a phone number, which is the same with any country or area code before it.
 LOCAL_DIGITS = 7
+
+_EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
+# Without the digit, Ursula and WALTER would be Slack users.
+_ID = re.compile(rf"<?@?(U[A-Z0-9]{{1,20}}|(?=.*\d)[UWuw][A-Za-z0-9]{{2,20}}|{WALK_IN}-[{ID_LETTERS}]{{5}})>?")
+_SURELY_AN_ID = re.compile(r"<?@|[UW](?=.*\d)\w{8}", re.IGNORECASE)
 
 
 class Bike(BaseModel):
@@ -45,6 +50,16 @@ class Customer(Record):
     def bike(self, label: str) -> Bike | None:
         return next((bike for bike in self.bikes if _plain(bike.label) == _plain(label)), None)
 
+    def keep(self, bike: Bike) -> Bike:
+        """Adds the bike, or adds to what is known of it."""
+        if known := self.bike(bike.label):
+            self.bikes[self.bikes.index(known)] = bike = known.model_copy(update=bike.model_dump(exclude_defaults=True))
+        elif len(self.bikes) < MOST_BIKES:
+            self.bikes.append(bike)
+        else:
+            raise Refusal(f"The desk keeps up to {MOST_BIKES} bikes for each customer.")
+        return bike
+
     def describe_bike(self, label: str | None) -> str:
         if not label:
             return str(self.bikes[0]) if len(self.bikes) == 1 else ""
@@ -73,14 +88,21 @@ def is_walk_in(id: str) -> bool:
     return id.startswith(f"{WALK_IN}-")
 
 
+def email_in(text: str) -> str:
+    """The address in `Zoe <Zoe@example.com>`, in lower case, or nothing."""
+    match = _EMAIL.fullmatch(text.lower()) if len(text) < 300 else None
+    return match[1] if match else ""
+
+
+def id_in(text: str, *, beyond_doubt: bool = False) -> str:
+    """The customer id that the text is, or nothing. A short one might also be a name or a till's number."""
+    match = _ID.fullmatch(text)
+    return match[1].upper() if match and (not beyond_doubt or _SURELY_AN_ID.match(text)) else ""
+
+
 async def remember_bike(tx: Tx, id: str, bike: Bike) -> Bike:
     customer = await get(tx, id)
-    if known := customer.bike(bike.label):
-        customer.bikes.remove(known)
-        bike = known.model_copy(update=bike.model_dump(exclude_defaults=True))
-    elif len(customer.bikes) >= MOST_BIKES:
-        raise Refusal(f"The desk keeps up to {MOST_BIKES} bikes for each customer.")
-    customer.bikes.append(bike)
+    bike = customer.keep(bike)
     tx.put(customer)
     return bike
 
@@ -95,10 +117,53 @@ async def set_tier(tx: Tx, id: str, tier: str, by: str) -> None:
 
 
 async def save_contact(tx: Tx, contact: Contact) -> None:
+    if contact.email and not is_walk_in(contact.id) and not await tx.get(Contact, contact.id):
+        await _take_over_import(tx, contact)
     await drop_contact(tx, contact.id)
     tx.put(contact)
     for word in contact.search_words:
         tx.do("ZADD", keys.NAMES, 0, f"{word} {contact.id}")
+
+
+async def _take_over_import(tx: Tx, contact: Contact) -> None:
+    """Someone who was imported by e-mail address has come to Slack, and their bikes come with them."""
+    [imported] = await recognise(tx, [Contact(id="", email=contact.email)])
+    if not imported or not is_walk_in(imported.id):
+        return
+    earlier, customer = await get(tx, imported.id), await get(tx, contact.id)
+    customer.bikes = [*customer.bikes, *(bike for bike in earlier.bikes if not customer.bike(bike.label))][:MOST_BIKES]
+    if customer.tier == STANDARD_TIER:
+        customer.tier = earlier.tier
+    contact.phone = contact.phone or imported.phone
+    tx.put(customer)
+    # Jobs booked at the counter still point at the walk-in's record.
+    if not await tx.items(keys.history(imported.id), 0, 0):
+        tx.delete(earlier)
+        await drop_contact(tx, imported.id)
+
+
+async def recognise(tx: Tx, people: list[Contact]) -> list[Contact | None]:
+    """Who each one is already: by id, else by e-mail address, else by name and phone number together."""
+    async with tx.redis.pipeline(transaction=False) as pipeline:
+        for each in people:
+            for word in (each.email, _local(each.phone) or max(sorted(each.search_words), key=len, default="")):
+                pipeline.zrangebylex(keys.NAMES, f"[{word} ", f"({word}!")
+        found = [[member.decode().rpartition(" ")[2] for member in members] for members in await pipeline.execute()]
+    await tx.load(Contact.key(id) for ids in (*found, [each.id for each in people]) for id in ids)
+    recognised = []
+    for each, by_email, by_name in zip(people, found[::2], found[1::2], strict=True):
+        candidates = await tx.many(Contact, [each.id] if each.id else by_email + by_name, guard=False)
+        same = [known for known in candidates if each.id or _same_person(each, known)]
+        recognised.append(min(same, key=lambda known: is_walk_in(known.id), default=None))
+    return recognised
+
+
+def _same_person(one: Contact, other: Contact) -> bool:
+    if one.email and other.email:
+        return one.email == other.email
+    same_phone = _same_line(_digits(one.phone), _digits(other.phone)) and bool(one.phone) == bool(other.phone)
+    # A name alone is too little to tell someone's Slack account by.
+    return folded(one.name) == folded(other.name) and same_phone and bool(one.phone or is_walk_in(other.id))
 
 
 async def drop_contact(tx: Tx, id: str) -> None:

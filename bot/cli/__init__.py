@@ -22,11 +22,13 @@ Currency = Annotated[str, typer.Option(help="The sample shop's currency.", metav
 class Importable(StrEnum):
     services = "services"
     orders = "orders"
+    customers = "customers"
     closures = "closures"
 
 
 class Exportable(StrEnum):
     services = "services"
+    customers = "customers"
     bookings = "bookings"
     refunds = "refunds"
     audit = "audit"
@@ -88,11 +90,22 @@ def tools() -> None:
 
 
 @app.command("import")
-def import_(what: Importable, file: Path) -> None:
-    """Load services, orders or closures from a file."""
+def import_(
+    what: Importable,
+    file: Path,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=HEADING", help="The column that holds a field, or none. Kept for this header."),
+    ] = None,
+    answer: Annotated[
+        list[str] | None, typer.Option(metavar="TOPIC=ANSWER", help="The answer to a question about the file.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show every change, and make none.")] = False,
+) -> None:
+    """Load services, orders, customers or closures from a file."""
     from bot.cli.transfer import import_file
 
-    _run(import_file(what.value, file))
+    _run(import_file(what.value, file, columns=column or [], answers=answer or [], dry_run=dry_run))
 
 
 @app.command()

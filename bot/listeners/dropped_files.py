@@ -1,60 +1,34 @@
-"""A file that an admin drops in the desk's DM: one card that previews it, asks, and then reports."""
+"""A file that an admin drops in the desk's DM: reading it, their answers and corrections, and importing it."""
 
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
-from bot.listeners.interactions import Press, on_press
-from bot.slack.blocks import Block, Card, actions, button, card, context, verbatim
+from bot.cards.imports import KEPT_FOR, NO_COLUMN, Import, columns_form, keep_what_fits
+from bot.listeners.interactions import Form, Press, on_press, on_submit
+from bot.slack.blocks import Modal
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post, Redraw, live_card
+from bot.slack.outbox import Post, Redraw
 from bot.slack.place import Place
-from bot.slack.text import escape
 from bot.tasks import Task
 from shop.errors import Refusal
 from shop.files import imports, limits
-from shop.files.imports import Summary
-from shop.files.reading import Contents, Reading, read_in_child
+from shop.files.imports.summary import Summary
+from shop.files.reading import Contents, read_in_child
+from shop.files.rows import Choices, Findings, Unsettled
 from shop.storage import keys
 from shop.storage.lanes import Lease
-from shop.storage.record import Record, new_id
+from shop.storage.record import new_id
 from shop.storage.tx import Tx
 
 # Other spreadsheets are taken too, so that their senders are told how to save them.
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".ics", ".xls", ".ods", ".numbers")
-MOST_HITS_SHOWN = 15
-KEPT_FOR = timedelta(days=7)
 RECENT_IMPORTS = keys.mark("imports")
-
-
-class Import(Record):
-    kind = "import"
-    lifetime = KEPT_FOR
-
-    to: Place
-    file: str
-    reading: Reading
-    status: Literal["reading", "previewed", "importing", "done", "cancelled", "failed"] = "reading"
-    holds: str = ""
-    # Of the bytes that were previewed. Slack lets people edit a text file in place.
-    digest: str = ""
-    summary: Summary = Summary()
-    failure: str = ""
-
-    @property
-    def about(self) -> str:
-        return f"import:{self.id}"
-
-    def save(self, tx: Tx) -> None:
-        tx.put(self)
-        tx.do("SADD", RECENT_IMPORTS, self.id)
-        tx.do("EXPIRE", RECENT_IMPORTS, int(KEPT_FOR.total_seconds()))
-        Redraw(to=self.to, about=self.about).queue(tx)
+UNCHANGED = "Nothing was changed."
+MOVED_ON = "That card has changed since. Please look at it again."
 
 
 def is_importable(name: str) -> bool:
@@ -62,44 +36,108 @@ def is_importable(name: str) -> bool:
 
 
 def offer(tx: Tx, to: Place, file: str, name: str) -> None:
-    job = Import(id=new_id("I"), to=to, file=file, reading=imports.reading_for(tx, name))
+    job = Import(id=new_id("I"), to=to, file=file, reading=imports.context_for(tx, name))
     tx.put(job)
     Post(to=to, about=job.about).queue(tx)
     AdvanceImport(id=job.id).queue(tx)
 
 
 async def erase_quoted_rows(tx: Tx) -> None:
-    """The cards of order files, and of refused files, quote rows that may be a forgotten customer's."""
+    """The cards of orders, customers and refused files quote rows that may be a forgotten customer's."""
     for job in await tx.many(Import, await tx.members(RECENT_IMPORTS)):
-        if job.holds not in ("services", "closures"):
-            job.summary.new_examples, job.summary.changed_examples = [], []
-            job.failure = job.failure and "Send it again to see why."
-            job.save(tx)
+        if job.holds in ("services", "closures") and job.status != "failed":
+            continue
+        job.summary.new_examples, job.summary.changed_examples, job.findings = [], [], Findings()
+        if job.status == "previewed":
+            job.status, job.failure = "failed", "Its preview was erased along with a customer. Send it again."
+        elif job.status == "failed":
+            job.failure = "Send it again to see why."
+        _save(tx, job)
 
 
 @on_press("import_confirm", "admin")
 async def confirm(tx: Tx, press: Press) -> None:
-    job = await _undecided(tx, press)
+    id, _, fingerprint = press.value.partition(" ")
+    job = await _undecided(tx, id, press.user)
+    if job.status != "previewed" or fingerprint != job.fingerprint:
+        raise Refusal(MOVED_ON)
     imports.check_still_true(tx, job.reading)
     job.status = "importing"
-    job.save(tx)
+    _save(tx, job)
     AdvanceImport(id=job.id).queue(tx)
 
 
 @on_press("import_cancel", "admin")
 async def cancel(tx: Tx, press: Press) -> None:
-    job = await _undecided(tx, press)
+    job = await _undecided(tx, press.value, press.user)
     job.status = "cancelled"
-    job.save(tx)
+    _save(tx, job)
 
 
-async def _undecided(tx: Tx, press: Press) -> Import:
-    job = await tx.get(Import, press.value)
-    if not job or job.to.user != press.user:
+@on_press("import_answer", "admin")
+async def answer(tx: Tx, press: Press) -> None:
+    id, topic, place = press.value.split()
+    job = await _undecided(tx, id, press.user)
+    question = next((each for each in job.findings.questions if each.topic == topic), None)
+    if not question or int(place) >= len(question.options):
+        raise Refusal(MOVED_ON)
+    choices = job.reading.choices
+    (choices.columns if question.is_column else choices.answers)[topic] = list(question.options)[int(place)]
+    choices.kind = job.findings.kind
+    job.findings.questions.remove(question)
+    if job.findings.questions:
+        _save(tx, job)
+    else:
+        _read_again(tx, job)
+
+
+@on_press("import_columns", "admin")
+async def ask_for_columns(tx: Tx, press: Press) -> Modal:
+    return columns_form(await _undecided(tx, press.value, press.user))
+
+
+@on_submit("import_columns", "admin")
+async def correct_columns(tx: Tx, form: Form) -> None:
+    id, kind = form.subject.split()
+    job = await _undecided(tx, id, form.user)
+    findings, choices = job.findings, job.reading.choices
+    if kind != findings.kind:
+        raise Refusal(MOVED_ON)
+    if form.values["kind"] != kind:
+        job.reading.choices = Choices(kind=form.values["kind"])
+    else:
+        choices.kind, choices.answers = findings.kind, {}
+        for field, shown in findings.columns.items():
+            picked = "" if form.values[field] == NO_COLUMN else findings.headings[int(form.values[field])]
+            if picked != shown:
+                # A column that is given to another field leaves the one that it was chosen for before.
+                choices.columns = {name: each for name, each in choices.columns.items() if not each or each != picked}
+                choices.columns[field] = picked
+    _read_again(tx, job)
+
+
+async def _undecided(tx: Tx, id: str, user: str) -> Import:
+    job = await tx.get(Import, id)
+    if not job or job.to.user != user:
         raise Refusal("That preview has expired. Send the file again.")
-    if job.status != "previewed":
+    if job.status in ("reading", "failed") and not job.is_undecided:
+        raise Refusal(MOVED_ON)
+    if not job.is_undecided:
         raise Refusal(f"That import is already {'cancelled' if job.status == 'cancelled' else 'confirmed'}.")
     return job
+
+
+def _read_again(tx: Tx, job: Import) -> None:
+    job.status, job.renewed = "reading", False
+    _save(tx, job)
+    AdvanceImport(id=job.id).queue(tx)
+
+
+def _save(tx: Tx, job: Import) -> None:
+    tx.put(job)
+    tx.do("SADD", RECENT_IMPORTS, job.id)
+    tx.do("EXPIRE", RECENT_IMPORTS, int(KEPT_FOR.total_seconds()))
+    Redraw(to=job.to, about=job.about).queue(tx)
 
 
 class AdvanceImport(Task):
@@ -114,29 +152,51 @@ class AdvanceImport(Task):
 
     async def run(self, desk: Desk, lease: Lease) -> None:
         job = await (await desk.store.begin()).need(Import, self.id)
+        job.summary, job.failure = Summary(), ""
         try:
             async with _contents(desk, job) as contents:
-                job.holds, job.summary = contents.kind, await imports.preview(desk.store, contents)
-                if job.status == "importing":
-                    job.summary = await imports.apply(desk.store, contents, job.to.user)
-            job.status = "done" if job.status == "importing" else "previewed"
+                job.findings = contents.findings
+                await _preview_or_import(desk, job, contents)
+        except Unsettled as unsettled:
+            job.status, job.findings, job.failure = "failed", unsettled.findings, UNCHANGED
         except imports.Interrupted as refusal:
             job.status, job.failure = "failed", str(refusal)
         except Refusal as refusal:
-            job.status, job.failure = "failed", f"{refusal}\nNothing was changed."
+            job.status, job.failure = "failed", f"{refusal}\n{UNCHANGED}"
+        job.holds = job.findings.kind
+        everything = await asyncio.to_thread(keep_what_fits, job)
+        if job.status != "done":
+            job.attachment = f"{Path(job.reading.name).stem}-preview.txt" if everything else ""
+            if everything:
+                channel = await desk.slack.channel_of(job.to)
+                await desk.slack.upload(job.attachment, everything.encode(), channel, job.to.thread or None)
 
         async def work(tx: Tx) -> None:
             await tx.need(Import, job.id)
-            job.save(tx)
+            _save(tx, job)
             tx.finish()
 
         await desk.store.transact(work, lease=lease)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         job = await tx.need(Import, self.id)
-        outcome = imports.REPEAT if job.status == "importing" else "Nothing was changed."
+        outcome = imports.REPEAT if job.status == "importing" else UNCHANGED
         job.status, job.failure = "failed", f"It could not be fetched or worked through ({cause}).\n{outcome}"
-        job.save(tx)
+        job.findings = Findings()
+        _save(tx, job)
+
+
+async def _preview_or_import(desk: Desk, job: Import, contents: Contents) -> None:
+    job.summary = await imports.preview(desk.store, contents)
+    fingerprint, redis, begun = job.summary.fingerprint, desk.store.redis, keys.mark("importing", job.id)
+    # An import that was cut short has made some of its changes itself, so its preview no longer matches.
+    if job.status == "importing" and (job.fingerprint in ("", fingerprint) or await redis.exists(begun)):
+        if contents.findings.kind in imports.BATCHED:
+            await redis.set(begun, 1, ex=KEPT_FOR)
+        job.summary, job.status = await imports.apply(desk.store, contents, job.to.user, job.summary), "done"
+    else:
+        job.renewed = job.status == "importing"
+        job.status, job.fingerprint = "previewed", fingerprint
 
 
 @asynccontextmanager
@@ -145,44 +205,13 @@ async def _contents(desk: Desk, job: Import) -> AsyncIterator[Contents]:
         file = Path(folder) / "file"
         digest = await asyncio.to_thread(_keep, file, (await desk.slack.download(job.file, limits.FILE_BYTES))[1])
         if job.digest not in ("", digest):
+            job.findings = Findings()
             raise Refusal("The file was edited after its preview. Send it again.")
         job.digest = digest
-        yield await read_in_child(job.reading, file)
+        known = await imports.remembered(await desk.store.begin())
+        yield await read_in_child(job.reading.model_copy(update={"remembered": known.choices}), file)
 
 
 def _keep(file: Path, data: bytes) -> str:
     file.write_bytes(data)
     return hashlib.sha256(data).hexdigest()
-
-
-@live_card("import", Import)
-async def _draw(desk: Desk, tx: Tx, id: str) -> Card:
-    job = await tx.need(Import, id)
-    name, summary = escape(job.reading.name), job.summary
-    match job.status:
-        case "reading":
-            return card(f"⏳ Reading {name}…")
-        case "importing":
-            return card(f"⏳ Importing {job.holds} from {name}…")
-        case "cancelled":
-            return card(f"{name} was not imported. Nothing was changed.")
-        case "failed":
-            return card(f"⚠️ {name} could not be imported.", verbatim(job.failure))
-        case "done":
-            return card(f"✅ Imported {job.holds} from {name}: {summary.counts}.", *_details(summary, "Jobs hit"))
-    if not (summary.new or summary.changed):
-        return card(f"Nothing to import from {name}. Its {job.holds}: {summary.counts}.", *_details(summary, ""))
-    return card(
-        f"*Import {job.holds} from {name}?*\n{summary.counts}.",
-        *_details(summary, "Jobs that this would hit"),
-        context("Only the file counts. I do not act on words sent with it."),
-        actions(button("Confirm", "import_confirm", id, "primary"), button("Cancel", "import_cancel", id)),
-    )
-
-
-def _details(summary: Summary, hits_title: str) -> list[Block]:
-    blocks = [verbatim("\n".join(summary.examples))] if summary.examples else []
-    if hits := summary.hits:
-        more = [f"and {len(hits) - MOST_HITS_SHOWN:,} more"] if len(hits) > MOST_HITS_SHOWN else []
-        blocks.append(verbatim("\n".join([f"{hits_title} ({len(hits):,}):", *hits[:MOST_HITS_SHOWN], *more])))
-    return [*blocks, context(escape(summary.note))] if summary.note else blocks

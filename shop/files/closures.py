@@ -13,8 +13,10 @@ from shop.errors import Refusal
 from shop.files import limits
 from shop.files.decoding import decode
 from shop.files.repeats import count_repeats
-from shop.files.rows import ClosureRow
+from shop.files.rows import ClosureRow, Findings
+from shop.language.columns import zone_in
 from shop.language.words import quoted
+from shop.limits import CLOSURES, NAME_LENGTH
 
 _DAY = timedelta(days=1)
 _TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID", "SEQUENCE"}
@@ -22,14 +24,16 @@ _TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURREN
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError, AssertionError)
 
 
-def read_closures(data: bytes, zone: ZoneInfo, start: date, end: date) -> list[ClosureRow]:
+def read_closures(data: bytes, zone: ZoneInfo, start: date, end: date, findings: Findings) -> list[ClosureRow]:
     """The closures that touch any day from `start` to `end` inclusive, whole and in order."""
     try:
         calendars = _parse(data)
-        _check(calendars, end)
-        closures = set(_closures(calendars, zone, start, end))
+        findings.faults += _faults(calendars, end)
+        events = [] if findings.faults else list(_events(calendars, start, end))
+        closures = {closure for event in events if (closure := _closure(event, zone, findings))}
     except _MALFORMED as error:
         raise Refusal(f"The calendar cannot be read ({limits.shortened(str(error), 150)}).") from error
+    findings.notes = list(dict.fromkeys(findings.notes))
     return sorted(row for row in closures if row.end > _midnight(start) and row.start.date() <= end)
 
 
@@ -40,17 +44,25 @@ def _parse(data: bytes) -> list[Component]:
     shouted = text.upper()
     if not shouted.startswith("BEGIN:VCALENDAR"):
         raise Refusal("This is not a calendar file. Export the calendar as ICS.")
-    if not shouted.endswith("END:VCALENDAR"):
+    if shouted.rfind("END:VCALENDAR") < shouted.rfind("BEGIN:V"):
         raise Refusal("The calendar file is cut off. Export it again.")
     if shouted.count("BEGIN:VEVENT") > limits.EVENTS:
         raise Refusal(f"The calendar has more than the limit of {limits.EVENTS:,} events.")
-    calendars = Calendar.from_ical("\r\n".join(map(str.rstrip, re.split(r"[\r\n]+", text))).encode(), multiple=True)
+    lines = [_mended(line.rstrip()) for line in re.split(r"[\r\n]+", re.sub(r"(?is)(.*END:VCALENDAR).*", r"\1", text))]
+    calendars = Calendar.from_ical("\r\n".join(filter(None, lines)).encode(), multiple=True)
     if not any(calendar.walk("VEVENT") for calendar in calendars):
         raise Refusal("The calendar has no events.")
     return list(calendars)
 
 
-def _check(calendars: list[Component], end: date) -> None:
+def _mended(line: str) -> str:
+    """Calendar apps leave empty rules, put spaces in them, and name zones by a path of their own."""
+    if re.match(r"(?i)(RRULE|RDATE|EXDATE)\b", line):
+        line = "" if line.endswith(":") else line.replace(" ", "") if line[1] in "Rr" else line
+    return re.sub(r'(?<=TZID[=:])"?(/[^:;"]+)"?', lambda path: str(zone_in(path[1]) or path[0]), line)
+
+
+def _faults(calendars: list[Component], end: date) -> Iterator[str]:
     repeats = 0
     for part in (part for calendar in calendars for part in calendar.walk()):
         try:
@@ -59,7 +71,7 @@ def _check(calendars: list[Component], end: date) -> None:
             repeats += count_repeats(part, end)
         except (Refusal, *_MALFORMED) as cause:
             name = quoted(str(part.get("SUMMARY", part.name)))
-            raise Refusal(f"The event {name}: {limits.shortened(str(cause), 200)}") from None
+            yield f"The event {name}: {limits.shortened(str(cause), 200)}"
         if repeats > limits.REPEATS:
             raise Refusal(f"The calendar's events repeat more than the limit of {limits.REPEATS:,} times.")
 
@@ -84,7 +96,7 @@ def _check_times(event: Component) -> None:
         raise Refusal("It ends before it starts.")
 
 
-def _closures(calendars: list[Component], zone: ZoneInfo, start: date, end: date) -> Iterator[ClosureRow]:
+def _events(calendars: list[Component], start: date, end: date) -> Iterator[Component]:
     count = 0
     for calendar in calendars:
         if _says(calendar, "METHOD", "CANCEL"):
@@ -93,9 +105,9 @@ def _closures(calendars: list[Component], zone: ZoneInfo, start: date, end: date
         # The margin covers events whose own zone is on another day than the shop's.
         events = recurring_ical_events.of(calendar).between(start - 2 * _DAY, end + 3 * _DAY)
         count += len(events)
-        if count > limits.CLOSURES:
-            raise Refusal(f"The calendar makes more than the limit of {limits.CLOSURES:,} closures.")
-        yield from filter(None, (_closure(event, zone) for event in events))
+        if count > CLOSURES:
+            raise Refusal(f"The calendar makes more than the limit of {CLOSURES:,} closures.")
+        yield from events
 
 
 def _separate_shared_ids(calendar: Component) -> None:
@@ -109,20 +121,25 @@ def _separate_shared_ids(calendar: Component) -> None:
             seen.add(version)
 
 
-def _closure(event: Component, zone: ZoneInfo) -> ClosureRow | None:
-    if _says(event, "STATUS", "CANCELLED"):
-        return None
+def _closure(event: Component, zone: ZoneInfo, findings: Findings) -> ClosureRow | None:
     first, last = event.decoded("DTSTART"), event.decoded("DTEND")
-    reason = limits.shortened(str(event.get("SUMMARY", "")), limits.NAME_LENGTH) or "Closed"
+    reason = limits.shortened(str(event.get("SUMMARY", "")), NAME_LENGTH) or "Closed"
     # Unrelated calendars do reuse a UID, but hardly with the same title.
     source = f"{crc32(f'{event.uid} {reason}'.encode()):x}", int(event.get("SEQUENCE", 0))
+    if _says(event, "STATUS", "CANCELLED"):
+        why = "it is cancelled"
     # Calendar apps mark all-day events as free time by default, holidays included.
-    if not isinstance(first, datetime) or _says(event, "X-MICROSOFT-CDO-ALLDAYEVENT", "TRUE"):
+    elif not isinstance(first, datetime) or _says(event, "X-MICROSOFT-CDO-ALLDAYEVENT", "TRUE"):
         return ClosureRow(_midnight(first), max(_midnight(last), _midnight(first) + _DAY), reason, *source)
-    first, last = (
-        (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=None) for moment in (first, last)
-    )
-    return None if last <= first or _says(event, "TRANSP", "TRANSPARENT") else ClosureRow(first, last, reason, *source)
+    elif _says(event, "TRANSP", "TRANSPARENT"):
+        why = "it is marked as free time. Mark it as busy to close the shop"
+    else:
+        first, last = ((each.astimezone(zone) if each.tzinfo else each).replace(tzinfo=None) for each in (first, last))
+        if first < last:
+            return ClosureRow(first, last, reason, *source)
+        why = "it has no length"
+    findings.notes.append(f"Skipped the event {quoted(reason)}: {why}.")
+    return None
 
 
 def _says(part: Component, name: str, value: str) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from datetime import datetime
 from itertools import islice
 
+from shop import customers
 from shop.audit import Event
 from shop.bookings import Booking
-from shop.customers import Contact
+from shop.customers import Contact, Customer
 from shop.files.reading import batched
 from shop.files.spreadsheet import csv_lines
 from shop.language import money
 from shop.refunds import Refund
-from shop.setup import Setup
+from shop.setup import STANDARD_TIER, Service, Setup
 from shop.storage import keys
 from shop.storage.store import Store
 from shop.storage.tx import Tx
@@ -33,13 +34,37 @@ async def csv_text(store: Store, what: str) -> AsyncIterator[str]:
 
 async def _services(store: Store) -> AsyncIterator[Rows]:
     setup = (await store.begin()).setup
-    currency = setup.currency
     for batch in batched(setup.services.values(), BATCH):
-        yield [
-            (s.id, s.name, money.plain(s.price, currency), s.minutes, s.plus_parts, s.description, currency)
-            for s in batch
-        ]
+        yield [_service(each, setup.currency) for each in batch]
         await asyncio.sleep(0)
+
+
+def _service(service: Service, currency: str) -> tuple[object, ...]:
+    price = "POA" if service.price_kind == "unknown" else money.plain(service.price, currency)
+    upper = money.plain(service.price_to, currency) if service.price_to else None
+    return (
+        *(service.id, service.name, price, service.minutes, service.plus_parts, service.description, currency),
+        *(service.category, service.price_kind == "from", upper, service.price_note),
+    )
+
+
+async def _customers(store: Store) -> AsyncIterator[Rows]:
+    """One row for each bike, and one for a customer who has none."""
+    ids: set[str] = set()
+    for kind in (Contact, Customer):
+        prefix = kind.key("")
+        ids |= {key.decode().removeprefix(prefix) async for key in store.redis.scan_iter(f"{prefix}*", 1000)}
+    for batch in batched(sorted(ids), BATCH):
+        tx, rows = store.assume(), Rows()
+        await tx.load(kind.key(id) for id in batch for kind in (Contact, Customer))
+        for id in batch:
+            contact, customer = await tx.get(Contact, id) or Contact(id=id), await customers.get(tx, id)
+            person = (id, contact.name, contact.email, contact.phone, customer.tier)
+            bikes = [(bike.label, bike.make, bike.model, bike.notes) for bike in customer.bikes]
+            # All that is left of a forgotten customer is their id.
+            if bikes or contact.search_words or customer.tier != STANDARD_TIER:
+                rows += [(*person, *bike) for bike in bikes or [("", "", "", "")]]
+        yield rows
 
 
 async def _bookings(tx: Tx, ids: list[str]) -> Rows:
@@ -52,7 +77,7 @@ async def _bookings(tx: Tx, ids: list[str]) -> Rows:
             booking.customer,
             _iso(setup, booking.plan.start),
             " ".join(booking.plan.quote.service_ids),
-            money.plain(booking.plan.quote.total, setup.currency),
+            None if booking.plan.quote.unpriced else money.plain(booking.plan.quote.total, setup.currency),
             setup.currency,
             names.get(booking.customer),
             booking.bike,
@@ -102,8 +127,8 @@ def _listed(key: str, rows: Callable[[Tx, list[str]], Awaitable[Rows]]) -> Calla
     return batches
 
 
-async def _names(tx: Tx, customers: set[str]) -> dict[str, str]:
-    return {contact.id: contact.name for contact in await tx.many(Contact, customers)}
+async def _names(tx: Tx, ids: set[str]) -> dict[str, str]:
+    return {contact.id: contact.name for contact in await tx.many(Contact, ids)}
 
 
 def _iso(setup: Setup, moment: datetime) -> str:
@@ -112,7 +137,11 @@ def _iso(setup: Setup, moment: datetime) -> str:
 
 
 _EXPORTS: dict[str, tuple[str, Callable[[Store], AsyncIterator[Rows]]]] = {
-    "services": ("id name price minutes plus_parts description currency", _services),
+    "services": (
+        "id name price minutes plus_parts description currency category from_price price_to price_note",
+        _services,
+    ),
+    "customers": ("id name email phone tier bike make model bike_notes", _customers),
     "bookings": (
         "id status customer start services total currency name bike work minutes mechanic approved_by needs_new_time",
         _listed(keys.BOOKINGS, _bookings),
@@ -123,3 +152,4 @@ _EXPORTS: dict[str, tuple[str, Callable[[Store], AsyncIterator[Rows]]]] = {
     ),
     "audit": ("at actor action subject detail", _listed(keys.AUDIT, _audit)),
 }
+KINDS = tuple(_EXPORTS)

@@ -1,161 +1,131 @@
-"""The headings by which each kind of table is known."""
+"""The fields of each kind of table, in the order in which they claim their columns."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
-from shop.errors import Refusal
-from shop.language.money import currency_named
-from shop.language.words import quoted, slug
+from shop.customers import email_in, id_in
+from shop.files.rows import Kind
+from shop.language import money
+from shop.language.columns import displayed, is_clock, is_date, is_duration, is_price, zone_in
 
-_ASIDE = re.compile(r"[(\[].*|[ _](in[ _])?(min(ute)?s?|h(ou)?rs?|h)$", re.IGNORECASE)
-
-
-class Doubt(NamedTuple):
-    """A pattern for other headings that may be a field's real column, and one for a heading that settles it."""
-
-    field: str
-    rivals: str
-    settled_by: str | None = "."
+Test = Callable[[str], object]
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Each field's headings, best first, and the fields that a file must have (`a|b`: either will do)."""
-
-    headings: dict[str, str]
-    required: tuple[str, ...]
-    doubts: tuple[Doubt, ...] = ()
-
-    def columns(self, row: Sequence[str]) -> dict[str, list[int]]:
-        """Where this row has each field's best heading."""
-        spellings = [_spellings(cell) for cell in row]
-        found: dict[str, list[int]] = {}
-        for name, headings in self.headings.items():
-            for heading in map(_key, headings.split(",")):
-                if places := [place for place, cell in enumerate(spellings) if heading in cell]:
-                    found.setdefault(name, places)
-        return found
-
-    def places(self, row: Sequence[str]) -> dict[str, int]:
-        """Each field's column. Skipping one that may hold a price, a refund or a date would be a silent misreading."""
-        found = self.columns(row)
-        claimed = {place for places in found.values() for place in places}
-        words = [slug(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:100])) for cell in row]
-        for name, rivals, settled_by in self.doubts:
-            if settled_by and any(re.search(settled_by, words[place]) for place in found.get(name, ())):
-                continue
-            for place in (at for at, heading in enumerate(words) if at not in claimed and re.search(rivals, heading)):
-                if name not in found:
-                    advice = f"Head it “{name}” if it is, and otherwise rename or remove it."
-                    raise Refusal(f"The column {quoted(row[place])} could be the order’s {name} column. {advice}")
-                found[name].append(place)
-        for name, (place, *others) in found.items():
-            if others:
-                both = f"{quoted(row[place])} and {quoted(row[others[0]])}"
-                raise Refusal(f"The columns {both} could both be the {name}. Keep one.")
-        return {name: place for name, (place,) in found.items()}
-
-    def missing(self, row: Sequence[str]) -> list[str]:
-        found = self.columns(row)
-        return [need.split("|")[0] for need in self.required if found.keys().isdisjoint(need.split("|"))]
+class Field(NamedTuple):
+    # Patterns for the words of a heading, best first. Rivals that match the same one are put to the owner.
+    headings: tuple[str, ...] = ()
+    # A heading that counts only if the cells below it fit.
+    hint: str = "(?!)"
+    never: str = "(?!)"
+    fits: Test = bool
+    # Cells that show what they are under any heading.
+    evident: Test | None = None
 
 
-SERVICES = Layout(
-    {
-        "id": "id, service id, code, service code, sku",
-        "name": "name, service name, service, repair, job, title, item",
-        "price": "price, service price, retail price, selling price, labour price, labor price, unit price, "
-        "rate, fee, charge, amount, cost",
-        "minutes": "minutes, mins, min, duration, time, hours, hrs",
-        "plus_parts": "plus parts, parts extra",
-        "description": "description, details",
-        "currency": "currency",
-    },
-    required=("name", "price", "minutes"),
-    doubts=(
-        Doubt(
-            "price",
-            r"^(?!.*(cost|trade|wholesale|purchase|old|previous|member|parts))"
-            r".*\bprice\b(?!-(note|comment|type|includes|date|last-updated))",
-            None,
-        ),
-        Doubt("price", r"^(?!(tax|vat)-[a-z]+$).*\b(total|retail|rrp|msrp|rate|fee|charge|amount|cost)\b", "price"),
-        Doubt("minutes", r"^(min(ute)?s?|h(ou)?rs?|duration)(-in)?(-(min\w*|h\w*))?$", None),
-    ),
+_CURRENCY = Field(
+    (r"^currency( code)?$", "currency"), never="converted", fits=money.is_currency, evident=money.is_currency
 )
-ORDERS = Layout(
-    {
-        "order_id": "order id, order number, order no, order, id",
-        "customer": "slack id, slack user id, customer, customer id",
-        "email": "email, customer email, email address",
-        "total": "total, order total, total amount, grand total, amount",
-        "status": "payment status, financial status, status, order status",
+_EMAIL = Field(
+    (r"^(customer )?e ?mail( address)?$", r"\be ?mail(?! (sent|status|subscr|market))"),
+    never="staff|seller|employee|market",
+    fits=email_in,
+    evident=email_in,
+)
+_NOT_CHARGED = r"trade|wholesale|purchase|\bold\b|previous|member|compare|cost (price|per)|^(parts?|tax|vat)\b"
+_TIME = r"\b(min(ute)?s?|h(ou)?rs?|duration|time)\b"
+
+LAYOUTS: dict[Kind, dict[str, Field]] = {
+    "services": {
+        "id": Field((r"^(service )?id$", r"^(service |item )?code$", r"\bsku$")),
+        "currency": _CURRENCY,
+        "plus_parts": Field((r"^(plus parts|parts extra)$",)),
+        "price_note": Field((r"^price note$",)),
+        "price_to": Field(hint=r"^(price )?(up )?to$|^max\w* price$|^price max", fits=is_price),
+        "minutes": Field(
+            (_TIME,),
+            never=r"price|charge|rate|cost|fee|\bper\b|lead|turnaround|buffer|created|updated|quantity",
+            fits=is_duration,
+            evident=lambda cell: is_duration(cell) and not is_price(displayed(cell)),
+        ),
+        "price": Field(
+            (
+                r"\bprices?\b|retail|\b(inc|ex)\w* (vat|tax|gst)",
+                r"\b(rate|fee|charge|amount|cost|total|labou?r|from)\b",
+            ),
+            never=rf"{_NOT_CHARGED}|hourly|per h|note|updated",
+            fits=is_price,
+            evident=lambda cell: is_price(cell) and money.currency_in(displayed(cell), "USD"),
+        ),
+        "variation": Field((r"^(variation|variant)( name)?$|^option 1 value$",)),
+        "category": Field((r"^(service )?(category|categories|section|group)$", r"^(product|reporting) category$")),
+        "name": Field(
+            (r"^((service|item|product|job|repair) )*name$", r"^(service|repair|job)s?$", "^title$", r"^items?$"),
+            hint=r"^(product|service|repair|job|work|task|description)",
+            evident=lambda cell: not is_price(cell) and not is_duration(cell),
+        ),
+        "description": Field((r"^(description|details)$", r"description|^body"), never="purchase|seo"),
+        "archived": Field((r"^archived$",)),
+        "active": Field(hint=r"^(status|active|published)$"),
+    },
+    "orders": {
+        "order_id": Field(
+            (
+                r"\border (number|no|num|nr|ref|reference|name)$",
+                r"^order( id)?$|^((invoice|receipt|sale|ticket) )?(number|no|num|ref|reference)$",
+                r"^(transaction|invoice|receipt|sale) id$|^invoice$",
+                "^id$",
+            )
+        ),
+        "currency": _CURRENCY,
+        "email": _EMAIL,
+        "customer": Field(
+            (r"^slack( user)? id$", "^customer$"), "^customer id$", fits=lambda cell: id_in(cell) or email_in(cell)
+        ),
+        "refunded": Field(
+            ("refund",), never=r"reason|note|policy|refundable|converted|\b(date|at|id)\b", fits=is_price
+        ),
+        "total": Field(
+            (r"^(order|grand|invoice) total|^total( amount| collected| price| paid)?$", r"^total\b", r"\bamount\b"),
+            hint=r"total|gross|\bprice\b",
+            never=r"^(total )?(tax|vat|discount|ship|fee|weight|items|quantity)|total (tax|ship|disc)|converted|due",
+            fits=is_price,
+        ),
+        "fulfilment": Field((r"^(fulfill?ment|shipping status|fulfill?ment status)$",)),
+        "status": Field(
+            (r"(payment|financial) status", "^status$", "^order status$", r"^\w+ status$|^state$"),
+            never="deliver|dispute|card|cvc",
+        ),
         # Where there is a payment status too, this one still tells of cancellations and refunds.
-        "order_status": "order status, status",
-        "date": "date, order date, purchase date, sale date, placed, placed at, created at, created, date created, "
-        "created date, created on, ordered at, paid at, paid on",
-        "refunded": "refunded, refunded amount, amount refunded, refund amount, order refund amount, total refunded, "
-        "refund total, refund, refunds",
-        "currency": "currency, currency code",
-        "cancelled": "cancelled, canceled, cancelled at, canceled at",
-        "fulfilment": "fulfilment, fulfillment, fulfilment status, fulfillment status, shipping status",
-        "items": "items, item, products, description",
-    },
-    required=("order_id", "customer|email", "total", "status"),
-    doubts=(
-        Doubt(
-            "date",
-            r"^(?!.*(ship|deliver|due|pick|updat|modif|birth|refund|cancel|lead|zone|\bby\b))"
-            r".*\b(date|time|datetime|timestamp|placed|created|ordered|purchased|(paid|sold)-(at|on))\b",
+        "order_status": Field(("^order status$", "^status$")),
+        "cancelled": Field((r"cancel|\bvoid",), never="reason|note|policy|fee"),
+        "time": Field(hint=r"\btime\b", fits=is_clock),
+        "zone": Field(hint="zone", fits=zone_in),
+        "date": Field(
+            (r"^date$|(order|purchase|sale|invoice) date|placed|ordered", "created", r"paid (at|on)|\bdate"),
+            hint="time",
+            never=r"ship|deliver|due|pick|updat|modif|birth|refund|\bby\b",
+            fits=is_date,
         ),
-        Doubt("refunded", r"^(?!.*(reason|note|policy|refundable)).*refund"),
-        Doubt("cancelled", r"^(?!.*(reason|note|policy|fee)).*(cancel|\bvoid)"),
-    ),
-)
-SHOPIFY = Layout(
-    {
-        "order_id": "name",
-        "email": "email",
-        "total": "total",
-        "status": "financial status",
-        "date": "created at, paid at",
-        "refunded": "refunded amount",
-        "currency": "currency",
-        "cancelled": "cancelled at",
-        "fulfilment": "fulfillment status",
-        "items": "lineitem name",
-        "shopify_id": "id",
-        "quantity": "lineitem quantity",
+        "quantity": Field(hint=r"\b(quantity|qty)$"),
+        "items": Field((r"^(line ?)?items?( name)?$", r"^products?( name| service)?$", "description$")),
     },
-    required=("order_id", "email", "total", "status", "items|shopify_id"),
-)
-
-
-def heading_currency(heading: str, usual: str) -> str:
-    """The currency of a column headed `Price (EUR)` or `Total €`, else the usual one."""
-    words = re.findall(r"[^\s()\[\],_]+", heading)[1:]
-    if {"cents", "pence"} & {word.lower() for word in words}:
-        raise Refusal(f"The column {quoted(heading)} must hold whole units, such as 180.00.")
-    return next(filter(None, (currency_named(word, usual) for word in words)), usual)
-
-
-def heading_time_unit(heading: str) -> str:
-    """The unit of a bare number under a heading such as `Duration (h)`. Empty if it names none, or both."""
-    words = set(slug(heading).split("-"))
-    if words & {"day", "days", "s", "sec", "secs", "seconds"}:
-        raise Refusal(f"The column {quoted(heading)} must hold minutes or hours.")
-    hours, minutes = words & {"h", "hr", "hrs", "hour", "hours"}, words & {"m", "min", "mins", "minute", "minutes"}
-    return "" if bool(hours) == bool(minutes) else "h" if hours else "min"
-
-
-def _spellings(cell: str) -> set[str]:
-    """A heading counts without its aside or unit too: `Price (incl. tax)`, `Price EUR`, `Time in hours`."""
-    heading = cell[:100].strip()
-    stem, _, last = heading.replace("_", " ").rpartition(" ")
-    return {_key(heading), _key(_ASIDE.sub("", heading)), _key(stem) if currency_named(last, "USD") else ""}
-
-
-def _key(heading: str) -> str:
-    return slug(heading).replace("-", "")
+    "customers": {
+        "id": Field((r"^slack( user)? id$",), r"^(customer )?id$|^customer$", fits=id_in),
+        "email": _EMAIL,
+        "phone": Field((r"^(phone|telephone|tel)( number)?$", "mobile|cell", "phone")),
+        "first_name": Field((r"^(first|given) ?name$",)),
+        "last_name": Field((r"^(last |family |sur)name$",)),
+        "name": Field((r"^((full|customer|client|contact|display) )*name$", r"^(customer|client|owner)$")),
+        "tier": Field(("^tier$",)),
+        "bike": Field((r"^(bike|bicycle)s?( name| label)?$",)),
+        "make": Field((r"^(bike )?(make|brand)$",)),
+        "model": Field((r"^(bike )?model$",)),
+        "bike_notes": Field((r"^bike notes?$",)),
+    },
+}
+# A file needs one field of each group.
+REQUIRED: dict[Kind, list[tuple[str, ...]]] = {
+    "services": [("name",), ("price",)],
+    "orders": [("order_id",), ("total",)],
+    "customers": [("name", "first_name", "last_name", "id")],
+}

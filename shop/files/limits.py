@@ -1,11 +1,16 @@
 """How much a file may hold. docs/files.md lists these for owners."""
 
 from shop.errors import Refusal
+from shop.limits import CLOSURES as CLOSURES
+from shop.limits import DESCRIPTION_LENGTH as DESCRIPTION_LENGTH
+from shop.limits import NAME_LENGTH as NAME_LENGTH
+from shop.limits import SERVICE_MINUTES as SERVICE_MINUTES
 
 MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 50 * MEGABYTE
 ROWS = 500_000
+FAULTS = 1_000
 READING_SECONDS = 120
 
 UNPACKED_BYTES = 200 * MEGABYTE
@@ -15,12 +20,7 @@ CELLS = 10_000_000
 CALENDAR_BYTES = 2 * MEGABYTE
 EVENTS = 5_000
 REPEATS = 100_000
-CLOSURES = 10_000
 CLOSURE_DAYS = 730
-
-NAME_LENGTH = 70
-DESCRIPTION_LENGTH = 1_000
-SERVICE_MINUTES = 24 * 60
 
 
 def check_size(data: bytes, most: int = FILE_BYTES) -> None:

@@ -1,111 +1,152 @@
-"""Orders from our own columns or a Shopify export."""
+"""Orders from a till or a web shop, with one row for each order or for each item."""
 
 import re
-from collections import defaultdict
+from datetime import date
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from shop.customers import email_in, id_in
 from shop.errors import Refusal
 from shop.files import limits
-from shop.files.columns import Amounts, Dates, yes_or_no
-from shop.files.layouts import ORDERS, SHOPIFY, heading_currency
 from shop.files.rows import OrderRow
-from shop.files.table import Record, Table, read_table
+from shop.files.table import Row, Table
+from shop.language.columns import Ambiguous, Amounts, Dates, yes_or_no, zone_in
 from shop.language.money import currency_code, currency_named
 from shop.language.words import LONGEST_ID, order_key, quoted, slug
+from shop.limits import DESCRIPTION_LENGTH
 from shop.orders import PAID
 
-_EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
-# Without the digit, Ursula and WALTER would be Slack users.
-_SLACK_ID = re.compile(r"<?@?(U[A-Z0-9]{1,20}|(?=.*\d)[UWuw][A-Za-z0-9]{2,20})>?")
-# Beside an e-mail address, WILSON or W10023 is a name or a till's number.
-_BEYOND_DOUBT = re.compile(r"<?@|[UW](?=.*\d)\w{8}", re.IGNORECASE)
 _UNDONE = re.compile(r"^(?!not?_).*(cancel|refund|return|void|fail|disput|charge_?back)")
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 
 
-def read_orders(data: bytes, currency: str, zone: ZoneInfo) -> list[OrderRow]:
-    """Every order in the file, or a refusal that names the first bad row. `currency` is the default."""
-    table = read_table(data, SHOPIFY, ORDERS)
-    reader = _OrderReader(table, currency, zone)
-    found: dict[str, tuple[int, OrderRow]] = {}
-    lines: dict[str, list[Record]] = defaultdict(list)
-    for record in table.records:
-        try:
-            key = _key(record)
-            if reader.shopify:
-                lines[key].append(record)
-                if not record.cells["total"] and not record.cells["status"]:
-                    continue
-            order = reader.read(record)
-        except Refusal as cause:
-            raise record.refusal(cause) from None
-        number, earlier = found.setdefault(key, (record.number, order))
-        if earlier[1:] != order[1:]:
-            raise record.refusal(f"The order {quoted(order.id)} is also in row {number}, with other details.")
-    for key, records in lines.items():
-        if key not in found:
-            raise records[0].refusal(f"No row of the order {quoted(records[0].cells['order_id'])} has its total.")
-        number, order = found[key]
-        found[key] = number, order._replace(items=_line_items(records))
-    return [order for _, order in found.values()]
-
-
-class _OrderReader:
+class OrderList:
     def __init__(self, table: Table, currency: str, zone: ZoneInfo) -> None:
-        self.shopify = table.layout is SHOPIFY
-        self._currency = heading_currency(table.headings["total"], currency)
-        self._amounts = Amounts([row.optional(field) for row in table.records for field in ("total", "refunded")])
-        self._dates = Dates([record.optional("date") for record in table.records], zone)
+        self._table, self._answers = table, table.answers
+        self._amounts = Amounts(table.heading("total"), table.column("total", "refunded"), currency)
+        self._dates = Dates(table.column("date"), zone, table.answers.get("dates"))
+        self._zone = zone_in(table.heading("date")) or zone_in(table.heading("time"))
+        self._names_only = (
+            not any(id_in(cell) or email_in(cell) for cell in table.column("customer")) and "email" not in table.places
+        )
 
-    def read(self, record: Record) -> OrderRow:
-        currency = _currency(record.optional("currency"), self._currency)
-        total = self._amounts.read(record.required("total"), currency)
-        payment, overall = _status(record.required("status", LONGEST_ID)), _status(record.optional("order_status"))
+    def read(self) -> list[OrderRow]:
+        table, rows_of = self._table, dict[str, list[Row]]()
+        for row in table.rows:
+            if row.lone_text and not re.fullmatch(r"\S*\d\S*", row.lone_text):
+                table.skip(row.number, row.cells, "it is no order")
+            elif key := table.attempt(row, _key, ""):
+                rows_of.setdefault(key, []).append(row)
+        orders = [order for rows in rows_of.values() if (order := self._gathered(rows))]
+        if ownerless := [order.id for order in orders if not order.customer]:
+            ids = limits.shortened(", ".join(ownerless[:100]), 200)
+            table.findings.notes.append(f"Orders with no e-mail address, for staff to link ({len(ownerless):,}): {ids}")
+        return orders
+
+    def _gathered(self, rows: list[Row]) -> OrderRow | None:
+        """One order from its rows. Those of its other items may leave out the total, and a refund's is negative."""
+        table, first = self._table, rows[0]
+        stated = [(row, self._order(row)) for row in rows if row.optional("total")]
+        if not stated:
+            table.refuse(first.number, f"No row of the order {quoted(first.optional('order_id'))} has its total.")
+            return None
+        sales = [(row, order) for row, order in stated if order.total >= 0]
+        if not sales:
+            table.attempt(first, self._skip_refund, None)
+            return None
+        order = sales[0][1]
+        if len(rows) > 1:
+            total = table.attempt(sales[-1][0], lambda _: self._total_of(sales), order.total)
+            given_back = -sum(each.total for _, each in stated if each.total < 0)
+            order = order._replace(total=total, refunded=max(order.refunded, given_back), items=_items(rows))
+        # An owner cannot correct Shopify's figures, and either way nothing is left to refund.
+        if order.refunded > order.total and slug(table.heading("status")) != "financial-status":
+            table.refuse(first.number, "The refunded amount is more than the order's total.")
+        return order if order.refunded <= order.total else order._replace(refunded=order.total)
+
+    def _total_of(self, sales: list[tuple[Row, OrderRow]]) -> int:
+        first_row, first = sales[0]
+        totals, answer = [order.total for _, order in sales], self._answers.get("totals")
+        agree = len({order._replace(id="", total=0, items="") for _, order in sales}) == 1
+        per_item = agree and len({order.items for _, order in sales}) > 1
+        if per_item and answer == "add":
+            return sum(totals)
+        heading = self._table.heading("total")
+        is_plain = len(set(totals)) == 1 and re.match(r"(?!.*(line|item)).*total", heading.lower())
+        if per_item and not is_plain and answer != "repeated":
+            question = f"The order {quoted(first.id)} has a row for each item. What does {quoted(heading)} hold?"
+            raise Ambiguous("totals", question, {"add": "Each item’s amount", "repeated": "The whole order’s total"})
+        if not agree or len(set(totals)) > 1:
+            raise Refusal(f"The order {quoted(first.id)} is also in row {first_row.number}, with other details.")
+        return first.total
+
+    def _skip_refund(self, row: Row) -> None:
+        if self._answers.get("refunds") != "skip":
+            question = (
+                f"{quoted(row.optional('total'))} is negative, like a refund, and its sale is not in the file. "
+                "Skip such rows? The desk will then not know of those refunds."
+            )
+            raise Ambiguous("refunds", question, {"skip": "Skip them"})
+        self._table.skip(row.number, [row.optional("order_id")], "it is a refund whose sale is not in the file")
+
+    def _order(self, row: Row) -> OrderRow:
+        attempt, signed = self._table.attempt, self._amounts.signed
+        currency = attempt(row, self._currency, self._amounts.currency)
+        refunded = row.optional("refunded") and attempt(row, lambda row: signed(row.text("refunded"), currency), 0)
+        total = attempt(row, lambda row: signed(row.text("total"), currency), abs(refunded or 0))
+        payment, overall = _status(attempt(row, self._payment, "")), _status(row.optional("order_status"))
         status = overall if overall == "cancelled" or (payment in PAID and _UNDONE.search(overall)) else payment
         all_refunded = "refunded" in (payment, overall) and "partially_refunded" not in (payment, overall)
-        placed = record.optional("date")
+        # Shopify writes the time of cancelling, so anything but a plain no counts.
+        cancelled = yes_or_no(row.optional("cancelled")) is not False if "cancelled" in row.places else None
         return OrderRow(
-            id=str(record.cells["order_id"]),
-            customer=self._customer(record),
+            id=str(row.optional("order_id") or row.text("order_id")),
+            customer=attempt(row, self._customer, ""),
             total=total,
             currency=currency,
             status=status,
-            placed=self._dates.read(placed) if placed else None,
-            refunded=self._refunded(record, total, currency) or (total if all_refunded else 0),
-            cancelled=status == "cancelled" or _cancelled(record),
-            fulfilment=_word(record.optional("fulfilment")),
-            items="" if self.shopify else limits.shortened(record.optional("items"), limits.DESCRIPTION_LENGTH),
+            placed=attempt(row, self._placed, None),
+            refunded=abs(refunded or 0) or (total if all_refunded else 0),
+            cancelled=status == "cancelled" or cancelled,
+            fulfilment=_word(row.optional("fulfilment")),
+            items=_items([row]),
         )
 
-    def _customer(self, record: Record) -> str:
-        written = [record.required(field) for field in ("customer", "email") if record.optional(field)]
-        for cell in written:
-            if match := _EMAIL.fullmatch(cell.lower()):
-                return match[1]
-            if (match := _SLACK_ID.fullmatch(cell)) and (cell is written[-1] or _BEYOND_DOUBT.match(cell)):
-                return match[1].upper()
-        if self.shopify:
+    def _currency(self, row: Row) -> str:
+        cell = row.optional("currency")
+        return _currency(cell, self._amounts.currency) if cell else self._amounts.currency_of(row.text("total"))
+
+    def _payment(self, row: Row) -> str:
+        if "status" in row.places:
+            return row.required("status", LONGEST_ID)
+        if answer := self._answers.get("status"):
+            return answer
+        options = {"paid": "All are paid", "unknown": "Not all, so staff decide each refund"}
+        raise Ambiguous("status", "No column gives a status. Are all these orders paid?", options)
+
+    def _placed(self, row: Row) -> date | None:
+        if not (day := row.optional("date")):
+            return None
+        timed = f"{day} {row.optional('time')}" if ":" not in day else day
+        return self._dates.read(timed, zone_in(row.optional("zone")) or self._zone)
+
+    def _customer(self, row: Row) -> str:
+        customer, email = row.optional("customer"), row.optional("email")
+        # Beside an e-mail address, WILSON or W10023 is a name or a till's number.
+        if owner := (customer and id_in(customer, beyond_doubt=bool(email))) or email_in(customer) or email_in(email):
+            return owner
+        if not email and ("email" in row.places or not customer or self._answers.get("customers") == "none"):
             return ""
-        cause = f"{quoted(written[0])} is not one" if written else "it is empty"
-        raise Refusal(f"The customer must be a Slack user id or an e-mail address, and {cause}.")
-
-    def _refunded(self, record: Record, total: int, currency: str) -> int:
-        written = record.optional("refunded")
-        refunded = self._amounts.read(written, currency) if written else 0
-        # An owner cannot correct Shopify's figures, and either way nothing is left to refund.
-        if refunded > total and not self.shopify:
-            raise Refusal(f"The refunded amount {quoted(written)} is more than the order's total.")
-        return min(refunded, total)
+        cause = (
+            f"The customer must be a Slack user id or an e-mail address, and {quoted(email or customer)} is not one."
+        )
+        if self._names_only:
+            raise Ambiguous("customers", f"{cause} Import the orders without owners?", {"none": "Without owners"})
+        raise Refusal(cause)
 
 
-def _cancelled(record: Record) -> bool | None:
-    # Shopify writes the time of cancelling, so anything but a plain no counts.
-    return yes_or_no(record.optional("cancelled")) is not False if "cancelled" in record.cells else None
-
-
-def _key(record: Record) -> str:
-    written = record.required("order_id", LONGEST_ID)
+def _key(row: Row) -> str:
+    written = row.required("order_id", LONGEST_ID)
     if _ROUNDED_BY_EXCEL.fullmatch(written):
         raise Refusal(f"A spreadsheet has rounded the order id to {quoted(written)}. Format the column as text.")
     if not (key := order_key(written)):
@@ -113,35 +154,33 @@ def _key(record: Record) -> str:
     return key
 
 
-def _line_items(records: list[Record]) -> str:
-    lines = dict.fromkeys((record.optional("quantity"), record.optional("items")) for record in records)
-    names = (_line_item(quantity, name) for quantity, name in lines if name)
-    return limits.shortened(", ".join(names), limits.DESCRIPTION_LENGTH)
-
-
-def _line_item(quantity: str, name: str) -> str:
-    count = re.sub(r"[.,]00?$", "", quantity)
-    return name if count in ("", "1") else f"{count} × {name}"
+def _items(rows: list[Row]) -> str:
+    lines = dict.fromkeys((row.optional("quantity"), name) for row in rows if (name := row.optional("items")))
+    counted = ((re.sub(r"[.,]00?$", "", quantity), name) for quantity, name in lines)
+    names = [name if count in ("", "1") else f"{count} × {name}" for count, name in counted]
+    return limits.shortened(", ".join(names), DESCRIPTION_LENGTH)
 
 
 @lru_cache(maxsize=256)
 def _currency(cell: str, usual: str) -> str:
-    return (currency_named(cell, usual) or currency_code(cell)) if cell else usual
+    return currency_named(cell, usual) or currency_code(cell)
 
 
 @lru_cache(maxsize=256)
 def _status(cell: str) -> str:
     """Tills have many words for these: `wc-cancelled`, `Cancelled by customer`, `Fully refunded`."""
     word = _word(cell)[:LONGEST_ID]
-    parts = set(word.split("_"))
+    parts = set(word.split("_")) - {"wc", "order", "fully", "in", "full"}
     if parts & {"no", "not"}:
         return word
     if parts & {"part", "partly", "partial", "partially"}:
         return "partially_refunded" if "refunded" in parts else word
     if parts & {"cancelled", "canceled"}:
         return "cancelled"
+    if word and parts <= {"paid", "complete", "completed", "succeeded"}:
+        return "paid" if parts else word
     # An import never takes a refund back, so “To be refunded” must not count as one.
-    return "refunded" if parts - {"wc", "order", "fully", "in", "full"} == {"refunded"} else word
+    return "refunded" if parts == {"refunded"} else word
 
 
 @lru_cache(maxsize=256)

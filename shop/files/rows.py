@@ -3,24 +3,66 @@
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
-Kind = Literal["services", "orders", "closures"]
+from pydantic import BaseModel
+
+from shop.customers import Bike
+from shop.errors import Refusal
+from shop.language.prices import Price
+
+Kind = Literal["services", "orders", "customers", "closures"]
+
+
+class Choices(BaseModel):
+    """What the owner has said of a file: its kind, a field's heading (empty for none), and answers by topic."""
+
+    kind: Kind | None = None
+    columns: dict[str, str] = {}
+    answers: dict[str, str] = {}
+
+
+class Question(BaseModel):
+    topic: str
+    text: str
+    # Each answer, with its label. Where the topic is a field, the answers are headings.
+    options: dict[str, str]
+    is_column: bool = False
+
+
+class Findings(BaseModel):
+    """How a file was understood. `columns` has each field's heading, or an empty one."""
+
+    kind: Kind = "closures"
+    header_key: str = ""
+    headings: list[str] = []
+    columns: dict[str, str] = {}
+    notes: list[str] = []
+    faults: list[str] = []
+    questions: list[Question] = []
+
+
+class Unsettled(Refusal):
+    """The file has faults, or raises questions."""
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__("\n".join([*findings.faults, *(question.text for question in findings.questions)]))
+        self.findings = findings
 
 
 class ServiceRow(NamedTuple):
-    """`None` means that the file has no such column, so what the shop already knows should stand."""
+    """`None` means that the file does not say, so what the shop already knows should stand."""
 
     id: str
     name: str
-    price: int
-    minutes: int
+    price: Price
+    minutes: int | None
     plus_parts: bool | None
     description: str | None
+    category: str | None
 
 
 class OrderRow(NamedTuple):
-    """`customer` is a Slack user id, an e-mail address, or empty for a Shopify order without one."""
-
     id: str
+    # A Slack user id, an e-mail address, or empty.
     customer: str
     total: int
     currency: str
@@ -31,6 +73,15 @@ class OrderRow(NamedTuple):
     cancelled: bool | None
     fulfilment: str
     items: str
+
+
+class CustomerRow(NamedTuple):
+    id: str
+    name: str
+    email: str
+    phone: str
+    tier: str
+    bikes: list[Bike]
 
 
 class ClosureRow(NamedTuple):

@@ -1,97 +1,138 @@
-"""A price list from CSV or XLSX."""
+"""A price list, with its sections and footnotes."""
 
 import re
 
+from bs4 import BeautifulSoup
+
 from shop.errors import Refusal
 from shop.files import limits
-from shop.files.columns import Amounts, yes_or_no
-from shop.files.layouts import SERVICES, heading_currency, heading_time_unit
 from shop.files.rows import ServiceRow
-from shop.files.table import Record, Table, read_table
-from shop.language.clocks import parse_minutes
+from shop.files.table import Row, Table
+from shop.language.columns import Ambiguous, Amounts, Durations, column_remark, is_price, yes_or_no
 from shop.language.money import currency_named
+from shop.language.prices import Price
 from shop.language.words import LONGEST_ID, quoted, slug, tidy
+from shop.limits import DESCRIPTION_LENGTH, NAME_LENGTH, SERVICE_MINUTES
 
-_PLUS_PARTS = re.compile(r"\(?(?:\+|plus) ?parts\)?$", re.IGNORECASE)
-_HOURLY = re.compile(r"(per|/) ?h(ou)?r?\b|hourly", re.IGNORECASE)
-_BARE_NUMBER = re.compile(r"[\d.,]+")
-
-
-def read_services(data: bytes, currency: str) -> list[ServiceRow]:
-    """Every service in the file, or a refusal that names the first bad row."""
-    table = read_table(data, SERVICES)
-    if heading_currency(table.headings["price"], currency) != currency:
-        raise Refusal(f"The column {quoted(table.headings['price'])} is not in the shop's {currency}.")
-    amounts = Amounts([_price(record.cells["price"][:254]) for record in table.records])
-    time_unit = _time_unit(table)
-    heading = table.headings["price"]
-    if _HOURLY.search(heading) or (slug(heading).split("-")[0] == "rate" and time_unit == "h"):
-        raise Refusal(f"The column {quoted(heading)} may be a rate by the hour. Give each job’s price under “Price”.")
-    found: dict[str, tuple[int, ServiceRow]] = {}
-    for record in table.records:
-        try:
-            service = _service(record, amounts, currency, time_unit)
-        except Refusal as cause:
-            raise record.refusal(cause) from None
-        number, earlier = found.setdefault(service.id, (record.number, service))
-        if earlier != service:
-            raise record.refusal(f"The service {quoted(service.id)} is also in row {number}, with other details.")
-    return [service for _, service in found.values()]
+_MARK = re.compile(r"[*†]+")
+_FOOTNOTE = re.compile(r"^([*†(#]|n\.?b\b|notes?\b|all prices|prices)|[.!]$|.{60}", re.IGNORECASE)
 
 
-def _time_unit(table: Table) -> str:
-    heading = table.headings["minutes"]
-    if unit := heading_time_unit(heading):
-        return unit
-    bare = [cell for record in table.records if _BARE_NUMBER.fullmatch(cell := record.cells["minutes"])]
-    # A spreadsheet shows "2 h" for a cell that holds 2, and no price list is all jobs of under ten minutes.
-    if bare and all(re.fullmatch(r"\d?([.,]\d+)?", cell) for cell in bare):
-        raise Refusal(f"The column {quoted(heading)} could hold minutes or hours. Head it “Minutes” or “Hours”.")
-    return "min"
+class PriceList:
+    def __init__(self, table: Table, currency: str) -> None:
+        self._table, self._currency = table, currency
+        self._amounts = Amounts(table.heading("price"), table.column("price", "price_to"), currency)
+        if self._amounts.currency != currency:
+            raise Refusal(f"The column {quoted(table.heading('price'))} is not in the shop's {currency}.")
+        self._durations = Durations(table.heading("minutes"), table.answers.get("unit"))
+        self._footnotes = [row.lone_text for row in table.rows if _FOOTNOTE.search(row.lone_text)]
+        self._section = self._product = ""
 
+    def read(self) -> list[ServiceRow]:
+        table, found = self._table, dict[str, tuple[int, ServiceRow]]()
+        titles = [self._title(row) for row in table.rows]
+        for row, title, following in zip(table.rows, titles, [*titles[1:], "the end"], strict=True):
+            if title and (following or _FOOTNOTE.search(title)):
+                table.skip(row.number, row.cells, "it has no price")
+            elif title:
+                self._section = title
+                table.findings.notes.append(f"Row {row.number}, {quoted(title)}, has no price, so it is a category.")
+            elif yes_or_no(row.optional("archived")) or _is_off(row.optional("active")):
+                table.skip(row.number, [row.optional("name"), *row.cells], "it is not on sale")
+            elif not any(map(row.optional, row.places)):
+                table.skip(row.number, row.cells, "it has no name or price")
+            elif service := self._service(row):
+                number, earlier = found.setdefault(service.id, (row.number, service))
+                if earlier != service:
+                    table.refuse(
+                        row.number, f"The service {quoted(service.id)} is also in row {number}, with other details."
+                    )
+        return [service for _, service in found.values()]
 
-def _service(record: Record, amounts: Amounts, currency: str, time_unit: str) -> ServiceRow:
-    if (stated := record.optional("currency")) and currency_named(stated, currency) != currency:
-        raise Refusal(f"The price is in {quoted(stated)}, not in the shop's {currency}.")
-    name = " ".join(record.required("name", limits.NAME_LENGTH).split())
-    description = record.cells.get("description")
-    return ServiceRow(
-        id=_id(record, name),
-        name=name,
-        price=amounts.read(_price(record.required("price")), currency),
-        minutes=_minutes(record.required("minutes"), time_unit),
-        plus_parts=_plus_parts(record),
-        description=description and record.required("description", limits.DESCRIPTION_LENGTH),
-    )
+    def _title(self, row: Row) -> str:
+        """A section's row may repeat the headings beside its title."""
+        if tidy(row.optional("price")) == tidy(self._table.heading("price")):
+            return row.optional("name")
+        return "" if row.optional("price") and is_price(row.lone_text) else row.lone_text
 
+    def _service(self, row: Row) -> ServiceRow | None:
+        attempt = self._table.attempt
+        id, name = attempt(row, self._id_and_name, ("", ""))
+        price, minutes = attempt(row, self._price, None), attempt(row, self._minutes, None)
+        description, category = attempt(row, self._description, None), attempt(row, self._category, None)
+        if not (id and price):
+            return None
+        plus_parts = price.plus_parts or (False if "plus_parts" in row.places else None)
+        return ServiceRow(id, name, price, minutes, plus_parts, description, category)
 
-def _id(record: Record, name: str) -> str:
-    given = tidy(record.required("id", LONGEST_ID)) if record.cells.get("id") else ""
-    service_id = given if re.fullmatch(r"\w[\w.-]*", given) else slug(given) or slug(name)
-    if not service_id:
+    def _id_and_name(self, row: Row) -> tuple[str, str]:
+        variation = row.optional("variation")
+        # Shopify names a product only beside its first variation.
+        self._product = name = (variation and not row.text("name") and self._product) or row.required("name")
+        if tidy(variation) not in ("", "regular", "default title"):
+            name = f"{name} ({variation})"
+        name = " ".join(name.split())
+        if len(name) > NAME_LENGTH:
+            raise Refusal(f"The name {quoted(name)} is longer than the limit of {NAME_LENGTH} characters.")
+        given = tidy(row.text("id", LONGEST_ID))
+        if id := given if re.fullmatch(r"\w[\w.-]*", given) else slug(given) or slug(name):
+            return id, name
         raise Refusal(f"The name {quoted(name)} has no letters to make an id from. Give it an id.")
-    return service_id
+
+    def _price(self, row: Row) -> Price:
+        table, currency = self._table, self._currency
+        if (stated := row.optional("currency")) and currency_named(stated, currency) != currency:
+            raise Refusal(f"The price is in {quoted(stated)}, not in the shop's {currency}.")
+        price = self._amounts.price(row.required("price"), table.answers.get("currency"))
+        if row.optional("price_to"):
+            price.reach(self._amounts.price(row.text("price_to"), table.answers.get("currency")))
+        if (plus_parts := yes_or_no(row.optional("plus_parts"))) is None:
+            raise Refusal(f"Plus parts must be yes or no, not {quoted(row.optional('plus_parts'))}.")
+        price.plus_parts |= plus_parts
+        price.add_note(row.optional("price_note"))
+        for remark in self._remarks(row):
+            price.add_terms(remark, currency)
+        return price
+
+    def _remarks(self, row: Row) -> list[str]:
+        """All else in the file that may qualify this row's price."""
+        table, heading = self._table, self._table.heading("price")
+        remarks = [heading, self._section]
+        if slug(heading).startswith("rate") and self._durations.unit == "hours":
+            if table.answers.get("rate") not in ("job", "hour"):
+                options = {"job": "The whole job", "hour": "Each hour, so staff price the job"}
+                raise Ambiguous("rate", f"Is {quoted(heading)} the price of the whole job, or by the hour?", options)
+            remarks.append(f"per {table.answers['rate']}".removesuffix("per job"))
+        marks = _MARK.findall(f"{row.optional('name')} {row.optional('price')} {heading}")
+        for note in [*table.titles, *self._footnotes]:
+            mark = _MARK.match(note)
+            if (
+                mark[0] in marks
+                if mark and marks
+                else "all prices" in note.lower() or (not mark and "price" in note.lower())
+            ):
+                remarks.append(note)
+        if "plus_parts" not in row.places:
+            remarks.append(row.optional("description"))
+        others = (at for at, cell in enumerate(row.cells) if cell and at not in row.places.values())
+        return remarks + [column_remark(table.headings[at], row.cells[at], heading) for at in others]
+
+    def _minutes(self, row: Row) -> int | None:
+        written = row.optional("minutes")
+        minutes = self._durations.read(written) if written else None
+        if (minutes or 0) > SERVICE_MINUTES:
+            raise Refusal(f"{quoted(written)} is longer than the limit of {SERVICE_MINUTES} minutes.")
+        return minutes
+
+    def _description(self, row: Row) -> str | None:
+        if "html" in self._table.heading("description").lower():
+            text = BeautifulSoup(f"<p>{row.optional('description')}", "html.parser").get_text(" ")
+            return limits.shortened(text, DESCRIPTION_LENGTH)
+        return row.text("description", DESCRIPTION_LENGTH) if "description" in row.places else None
+
+    def _category(self, row: Row) -> str | None:
+        return limits.shortened(row.optional("category") or self._section.strip(" :-=_"), NAME_LENGTH) or None
 
 
-def _price(cell: str) -> str:
-    if cell.lower() == "free":
-        return "0"
-    return cell[: extra.start()] if (extra := _PLUS_PARTS.search(cell)) else cell
-
-
-def _minutes(written: str, unit: str) -> int:
-    minutes = parse_minutes(f"{written} {unit}" if _BARE_NUMBER.fullmatch(written) else written)
-    if minutes > limits.SERVICE_MINUTES:
-        raise Refusal(f"{quoted(written)} is longer than the limit of {limits.SERVICE_MINUTES} minutes.")
-    return minutes
-
-
-def _plus_parts(record: Record) -> bool | None:
-    if _PLUS_PARTS.search(record.cells["price"]):
-        return True
-    if "plus_parts" not in record.cells:
-        return None
-    answer = yes_or_no(record.optional("plus_parts"))
-    if answer is None:
-        raise Refusal(f"Plus parts must be yes or no, not {quoted(record.cells['plus_parts'])}.")
-    return answer
+def _is_off(status: str) -> bool:
+    return tidy(status) in ("draft", "archived", "inactive") or (bool(status) and yes_or_no(status) is False)

@@ -1,102 +1,165 @@
-"""A CSV or XLSX file as records, wherever its header is and whatever surrounds them."""
+"""A CSV or XLSX file as rows of fields, wherever its header is and whatever surrounds them."""
 
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from hashlib import sha1
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from shop.errors import Refusal
-from shop.files import limits, workbook
+from shop.files import headings, limits, workbook
 from shop.files.decoding import decode
-from shop.files.layouts import SHOPIFY, Layout
+from shop.files.layouts import LAYOUTS
+from shop.files.rows import Choices, Findings, Kind, Question, Unsettled
 from shop.files.spreadsheet import unguarded
-from shop.language.words import quoted
+from shop.language.columns import Ambiguous, Number, is_duration, is_price
+from shop.language.words import quoted, tidy
+
+T = TypeVar("T")
 
 _HEADER_ROWS = 30
 _HEADER_COLUMNS = 200
-_TOTALS = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+# The likeness of a row that names three fields, or two with all that are required among them.
+_PLAINLY_A_HEADER = 4
+_TOTALS = re.compile(r"(grand |sub-?)?totals?( for .*)?:?|sum:?", re.IGNORECASE)
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "\\n"}
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u2060\ufeff]")
 
 
-class Record(NamedTuple):
-    """A row's number as a spreadsheet shows it, and its cells by field."""
+class Row(NamedTuple):
+    """A row's number as a spreadsheet shows it, its cells, and the place of each field among them."""
 
     number: int
-    cells: dict[str, str]
+    cells: list[str]
+    places: dict[str, int]
 
-    def optional(self, field: str) -> str:
-        """The cell, or nothing if it is absent or holds a stand-in such as `N/A`."""
-        cell = self.cells.get(field, "")
-        return "" if cell.lower() in _NOTHING else cell
-
-    def required(self, field: str, longest: int = 254) -> str:
-        cell = self.cells.get(field, "")
-        if not cell:
-            raise Refusal(f"The {field} is empty.")
+    def text(self, field: str, longest: int = 254) -> str:
+        cell = self.cells[self.places[field]] if field in self.places else ""
         if len(cell) > longest:
             raise Refusal(f"The {field} {quoted(cell)} is longer than the limit of {longest} characters.")
         return cell
 
-    def refusal(self, cause: object) -> Refusal:
-        return Refusal(f"Row {self.number}: {cause}")
+    def optional(self, field: str) -> str:
+        """The cell, or nothing if it holds a stand-in such as `N/A`."""
+        cell = self.cells[self.places[field]] if field in self.places else ""
+        return "" if cell.lower() in _NOTHING else cell
+
+    def required(self, field: str, longest: int = 254) -> str:
+        if cell := self.text(field, longest):
+            return cell
+        raise Refusal(f"The {field} is empty.")
+
+    @property
+    def lone_text(self) -> str:
+        """The only cell that is filled, as in a section's title or a footnote."""
+        return max(self.cells) if self.cells.count("") == len(self.cells) - 1 else ""
 
 
-@dataclass(frozen=True)
 class Table:
-    layout: Layout
-    headings: dict[str, str]
-    records: list[Record]
+    """`remembered` has the owner's earlier choices, by the key of their header."""
+
+    def __init__(self, data: bytes, choices: Choices, remembered: dict[str, Choices]) -> None:
+        self.findings, self.answers = Findings(), choices.answers
+        header = self._find_header(data, [choices.kind] if choices.kind else list(LAYOUTS))
+        self.titles, self.headings = header.above, _labelled(header.cells)
+        self.findings.notes += [f"Skipped {quoted(title)}, above the header." for title in self.titles]
+        self.findings.header_key = key = sha1(repr(sorted(map(tidy, self.headings))).encode()).hexdigest()
+        earlier = remembered.get(key, Choices())
+        self.findings.kind = kind = choices.kind or earlier.kind or header.kind
+        self.places: dict[str, int] = {}
+        self.rows = list(self._rows(header))
+        if not self.rows:
+            raise Refusal(
+                "\n".join(self.findings.faults) or f"There is nothing below the header in row {header.number}."
+            )
+        columns = {heading: [row.cells[at] for row in self.rows] for at, heading in enumerate(self.headings)}
+        columns = {
+            each: columns[each] for each, cell in zip(columns, header.cells, strict=True) if cell or any(columns[each])
+        }
+        self.findings.headings = list(columns)
+        self.chosen = (earlier.columns if earlier.kind == kind else {}) | choices.columns
+        headings.propose(self.findings, columns, self.chosen)
+        self.places |= {field: self.headings.index(each) for field, each in self.findings.columns.items() if each}
+        if self.findings.questions or any(self.chosen[field] and field not in self.places for field in self.chosen):
+            raise Unsettled(self.findings)
+
+    def heading(self, field: str) -> str:
+        return self.findings.columns[field]
+
+    def column(self, *fields: str) -> list[str]:
+        return [row.optional(field) for field in fields if field in self.places for row in self.rows]
+
+    def attempt(self, row: Row, read: Callable[[Row], T], otherwise: T) -> T:
+        """Notes a fault or a question and carries on, so that the owner hears of all of them at once."""
+        try:
+            return read(row)
+        except Refusal as cause:
+            self.refuse(row.number, cause)
+            return otherwise
+
+    def refuse(self, number: int, cause: Refusal | str) -> None:
+        findings, text = self.findings, f"Row {number}: {cause}"
+        if not isinstance(cause, Ambiguous):
+            findings.faults.append(text)
+        elif all(question.topic != cause.topic for question in findings.questions):
+            findings.questions.append(Question(topic=cause.topic, text=text, options=cause.options))
+        if len(findings.faults) >= limits.FAULTS:
+            raise Refusal(f"Reading stopped after {limits.FAULTS:,} faults.")
+
+    def skip(self, number: int, cells: list[str], why: str) -> None:
+        self.findings.notes.append(f"Skipped row {number}, {quoted(next(filter(None, cells)))}: {why}.")
+
+    def _find_header(self, data: bytes, kinds: list[Kind]) -> "_Header":
+        found = [header for sheet, rows in _readings(data) if (header := _likeliest_header(sheet, rows, kinds))]
+        if not found:
+            raise Refusal("No header row was found. Put a heading above each column, such as name, price, minutes.")
+        best = max(found, key=lambda header: header.rank)
+        for other in (header for header in found if header.sheet != best.sheet):
+            if (other.kind == best.kind and other.rank[0] > _PLAINLY_A_HEADER) or other.rank == best.rank:
+                names = f"{quoted(best.sheet)} and {quoted(other.sheet)}"
+                raise Refusal(f"The sheets {names} could both be the one to import. Hide or delete one.")
+            self.findings.notes.append(f"Skipped the sheet {quoted(other.sheet)}.")
+        return best
+
+    def _rows(self, header: "_Header") -> Iterator[Row]:
+        width = len(header.cells)
+        headed = max(place for place, cell in enumerate(header.cells, 1) if cell)
+        for number, written in enumerate(header.below, header.number + 1):
+            if number - header.number > limits.ROWS:
+                raise Refusal(f"The file has more than the limit of {limits.ROWS:,} rows. Split it.")
+            if written is None:
+                self.refuse(number, "A double quote is out of place, or a cell is far too long.")
+                continue
+            cells = _cleaned(written)
+            label, *figures = [*filter(None, cells)] or [""]
+            if not label:
+                continue
+            if cells == header.cells:
+                self.skip(number, cells, "it repeats the header")
+            elif _TOTALS.fullmatch(label) and all(is_price(cell) or is_duration(cell) for cell in figures):
+                self.skip(number, cells, "it looks like a total")
+            # A separator inside an unquoted cell shifts all later cells, which may still look valid.
+            elif not header.sheet and (len(cells) > width or any(cells[headed:])):
+                self.refuse(number, "It has more cells than the header. Put double quotes around a value with a comma.")
+            else:
+                yield Row(number, cells[:width] + [""] * (width - len(cells)), self.places)
 
 
 class _Header(NamedTuple):
-    """The row of a sheet that comes closest to being a header, and the rows below it."""
-
-    missing: list[str]
-    layout: Layout
+    # Its likeness if that is plain, and then its width.
+    rank: tuple[int, int]
+    kind: Kind
     sheet: str
     number: int
     cells: list[str]
-    below: Iterator[list[str]]
+    above: list[str]
+    below: Iterator[list[str] | None]
 
 
-def layout_of(data: bytes, *layouts: Layout) -> Layout:
-    return _find_header(data, layouts).layout
-
-
-def read_table(data: bytes, *layouts: Layout) -> Table:
-    """Read by the first layout that fits."""
-    header = _find_header(data, layouts)
-    try:
-        places = header.layout.places(header.cells)
-    except Refusal as cause:
-        raise Record(header.number, {}).refusal(cause) from None
-    records = list(_records(header, places))
-    if not records:
-        raise Refusal(f"There is nothing below the header in row {header.number}.")
-    return Table(header.layout, {field: header.cells[place] for field, place in places.items()}, records)
-
-
-def _find_header(data: bytes, layouts: tuple[Layout, ...]) -> _Header:
-    candidates = [_closest_row(sheet, rows, layouts) for sheet, rows in _readings(data)]
-    fitting = [header for header in candidates if not header.missing]
-    if len(fitting) > 1 and fitting[0].sheet:
-        names = " and ".join(quoted(header.sheet) for header in fitting[:2])
-        raise Refusal(f"The sheets {names} could both be the one to import. Hide or delete one.")
-    if fitting:
-        return fitting[0]
-    closest = min(candidates, key=lambda header: len(header.missing), default=None)
-    if closest and len(closest.missing) < len(closest.layout.required) - 1:
-        raise Refusal(f"Row {closest.number}: The header has no column for {' or '.join(closest.missing)}.")
-    wanted = (", ".join(layout.missing([])) for layout in layouts if layout is not SHOPIFY)
-    raise Refusal(f"No header row was found. It must name the columns {'; or '.join(wanted)}.")
-
-
-def _readings(data: bytes) -> Iterable[tuple[str, Iterator[list[str]]]]:
-    """A workbook's sheets, or a text under each separator: the right reading is the one with our header."""
-    limits.check_size(data)
+def _readings(data: bytes) -> Iterator[tuple[str, Iterator[list[str] | None]]]:
+    """A workbook's sheets, or a text under each separator: the right reading is the one with the best header."""
     if data.startswith(b"PK\x03\x04"):
         return workbook.sheets(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -104,64 +167,55 @@ def _readings(data: bytes) -> Iterable[tuple[str, Iterator[list[str]]]]:
     text = decode(data).rstrip("\x1a")
     if "\x00" in text:
         raise Refusal("The file is neither CSV text nor an XLSX workbook. Save it as “CSV UTF-8”.")
-    return [("", _csv_rows(text, separator)) for separator in ",;\t|"]
+    return (("", _csv_rows(text, separator)) for separator in ",;\t|")
 
 
-def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
+def _csv_rows(text: str, separator: str) -> Iterator[list[str] | None]:
+    """`None` stands for a row that cannot be read."""
     lines = (line[0] for line in re.finditer(r"[^\r\n]+(?:\r*\n|\r)?|\r*\n|\r", text))
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-
-
-def _closest_row(sheet: str, rows: Iterator[list[str]], layouts: tuple[Layout, ...]) -> _Header:
-    closest = _Header(layouts[0].missing([]), layouts[0], sheet, 0, [], rows)
-    for number in range(1, _HEADER_ROWS + 1):
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
         try:
-            cells = next(rows)[:_HEADER_COLUMNS]
-        except csv.Error:  # A title with stray quotes, or the wrong separator.
-            continue
-        except StopIteration:
+            yield from rows
+            return
+        except csv.Error:
+            yield None
+
+
+def _likeliest_header(sheet: str, rows: Iterator[list[str] | None], kinds: list[Kind]) -> _Header | None:
+    top = list(islice(rows, _HEADER_ROWS))
+    best, above = None, list[str]()
+    for number, written in enumerate(top, 1):
+        cells = _cleaned((written or [])[:_HEADER_COLUMNS])
+        filled = [cell for cell in cells if cell]
+        likeness, kind = max(((headings.likeness(filled, kind), kind) for kind in kinds), key=lambda each: each[0])
+        rank = (likeness if likeness >= _PLAINLY_A_HEADER else 0, len(filled))
+        has_figures = any(re.match(r"\W*\d", cell) for cell in filled)
+        if len(filled) > 1 and (rank[0] or not has_figures) and (not best or rank > best.rank):
+            best = _Header(
+                rank, kind if rank[0] else kinds[0], sheet, number, cells, above.copy(), chain(top[number:], rows)
+            )
+        if len(filled) > 1 and has_figures and best and best.rank[0]:
             break
-        for layout in layouts:
-            missing = layout.missing(cells)
-            if len(missing) < len(closest.missing):
-                closest = _Header(missing, layout, sheet, number, cells, rows)
-            if not missing:
-                return closest
-    return closest
+        above += [" ".join(filled)] if filled else []
+    return best
 
 
-def _records(header: _Header, places: dict[str, int]) -> Iterator[Record]:
-    width = max(place for place, cell in enumerate(header.cells, 1) if cell.strip())
-    number = header.number
-    try:
-        for number, row in enumerate(header.below, header.number + 1):
-            if number - header.number > limits.ROWS:
-                raise Refusal(f"The file has more than the limit of {limits.ROWS:,} rows. Split it.")
-            if row == header.cells or _is_filler(row):
-                continue
-            # A separator inside an unquoted cell shifts all later cells, which may still look valid.
-            if not header.sheet and (len(row) > len(header.cells) or "".join(row[width:]).strip()):
-                raise Refusal(
-                    f"Row {number}: It has more cells than the header. "
-                    "Put double quotes around any value with a comma or other separator in it."
-                )
-            cells = {field: _clean(row[place]) if place < len(row) else "" for field, place in places.items()}
-            if any(cells.values()):
-                yield Record(number, cells)
-    except csv.Error as error:
-        raise Refusal(f"Row {number + 1}: A double quote is out of place, or a cell is far too long.") from error
+def _labelled(cells: list[str]) -> list[str]:
+    """A name for each column that tells it from the others."""
+    names = [" ".join(cell.split())[:100] for cell in cells]
+    return [
+        name if name and tidy(name) not in map(tidy, names[:at]) else f"{name} (column {at + 1})".strip()
+        for at, name in enumerate(names)
+    ]
 
 
-def _is_filler(row: list[str]) -> bool:
-    """An empty row, or a totals row: its label, then nothing but figures."""
-    filled = filter(None, map(str.strip, row))
-    label = next(filled, None)
-    return label is None or (bool(_TOTALS.fullmatch(label)) and all(re.search(r"\d", cell) for cell in filled))
+def _cleaned(cells: list[str]) -> list[str]:
+    whole = "".join(cells)
+    if not whole.isprintable() or not whole.isascii():
+        cells = [cell if cell.isascii() and cell.isprintable() else _normalised(cell) for cell in cells]
+    return [cell if isinstance(cell, Number) else unguarded(cell).strip() for cell in cells]
 
 
-def _clean(cell: str) -> str:
-    if isinstance(cell, workbook.Number):
-        return cell
-    if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", _INVISIBLE.sub("", cell)))
-    return unguarded(cell).strip()
+def _normalised(cell: str) -> str:
+    return unicodedata.normalize("NFC", re.sub("\r\n?", "\n", _INVISIBLE.sub("", cell)))

@@ -127,6 +127,17 @@ def currency_named(word_or_symbol: str, usual: str) -> str | None:
     return _by_symbol().get(word)
 
 
+def currency_in(text: str, usual: str) -> str | None:
+    """The currency that an amount or a heading names: `£45`, `Total (EUR)`, `price_usd`."""
+    words = re.findall(r"[^\s\d()\[\].,_/+-]+", text)
+    return next(filter(None, (currency_named(word, usual) for word in words)), None)
+
+
+def is_currency(text: str) -> bool:
+    """Whether it is an ISO code, in either case."""
+    return text.upper() in _codes() and text.lower() not in _ALSO_WORDS
+
+
 def _customary_mark(number: str, currency: str) -> str:
     if not _EITHER_MARK.fullmatch(number):
         return "."

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from shop.errors import Refusal
 from shop.language import money
-from shop.language.words import RANGE, quoted, tidy
+from shop.language.words import RANGE, tidy
 
 ON_REQUEST = "price on request"
 LONGEST_NOTE = 100
@@ -54,6 +54,13 @@ class Price(BaseModel):
         """A copy at another price."""
         return self.model_copy(update={field: getattr(price, field) for field in Price.model_fields})
 
+    def reach(self, upper: "Price") -> None:
+        """Makes it a range."""
+        if upper.price < self.price:
+            raise Refusal("The upper end of the price is below its lower end.")
+        if upper.price > self.price:
+            self.price_kind, self.price_to = None, upper.price
+
     def add_note(self, note: str) -> None:
         known, note = self.price_note or "", without_markup(note)
         if note.lower() not in known.lower():
@@ -94,9 +101,7 @@ def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
     amounts, terms = split_price(written)
     price = Price(price=money.parse_amount(amounts[0], currency, mark))
     if len(amounts) > 1:
-        price.price_to = money.parse_amount(amounts[1], currency, mark)
-        if price.price_to <= price.price:
-            raise Refusal(f"{quoted(text)} is not a range of prices. Write the lower one first, like 45-60.")
+        price.reach(Price(price=money.parse_amount(amounts[1], currency, mark)))
     elif re.match(_FROM, tidy(written)) or re.match(_AND_UP, terms, re.IGNORECASE):
         price.price_kind = "from"
     if terms:

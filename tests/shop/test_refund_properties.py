@@ -105,8 +105,8 @@ class Refunds(RuleBasedStateMachine):
         rows = [f"{number},{CUSTOMER},{TOTALS[number]},{status},{refunded[number] / 100:.2f}" for number in TOTALS]
         file = "\n".join(["order_id,customer,total,status,refunded", *rows]).encode()
         store = self.counter.store
-        contents = reading.read(imports.reading_for(store.assume(), "orders.csv"), file, "orders")
-        self.counter.run(imports.apply(store, contents, STAFF))
+        contents = reading.read(imports.context_for(store.assume(), "orders.csv"), file)
+        self.counter.run(imports.apply(store, contents, STAFF, imports.summary.Summary()))
         for number in TOTALS:
             self.elsewhere[number] = max(self.elsewhere[number], refunded[number] - self.granted(number))
         before = self.stored["refund"]

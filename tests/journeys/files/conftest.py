@@ -42,7 +42,8 @@ def drop(menu_desk):
     """Sends a file to the desk's DM. Returns the desk's answer."""
 
     async def run(name, text, user=ADMIN):
-        [answer] = await menu_desk.say("", user=user, files=[(name, text.encode(), "text/plain")])
+        answers = await menu_desk.say("", user=user, files=[(name, text.encode(), "text/plain")])
+        [answer] = [each for each in answers if not each.files]
         return answer
 
     return run

@@ -32,7 +32,7 @@ async def test_orders_are_known_by_their_header_and_arrive_whole(menu_desk, drop
     preview = await drop("prices.tsv", order_file(*rows, extra=",date").replace(",", "\t"))
     assert not await order(menu_desk.store, "N-0")
     await menu_desk.press(preview, "Confirm", ADMIN)
-    assert "Imported orders from prices.tsv: 250 new" in menu_desk.dm(ADMIN)[-1].shown
+    assert "Imported orders from prices.tsv: 250 new" in menu_desk.dm(ADMIN)[0].shown
     last = await order(menu_desk.store, "N-249")
     assert (last.owner, last.total, str(last.placed)) == ("u249@example.com", 1000, "2026-12-24")
 
@@ -76,7 +76,7 @@ async def test_only_what_was_previewed_is_imported(menu_desk, drop):
 async def test_a_bad_file_is_refused_with_its_row_and_its_text_stays_text(drop):
     answer = await drop("<!channel>.csv", PRICES + "oil,Oil,<!here>,5")
     assert all(part in answer.shown for part in ("<!channel>.csv", "Row 5", "<!here>", "Nothing was changed"))
-    assert not answer.buttons
+    assert "Confirm" not in answer.buttons
 
 
 async def test_reading_has_a_time_limit(drop, monkeypatch):

@@ -1,13 +1,13 @@
 """Calendars in and out keep the shop's wall-clock time."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from shop.errors import Refusal
-from shop.files.closures import read_closures
 from shop.files.invite import calendar_file
+from tests.shop.files.kit import contents, unsettled
 
 ZONE = ZoneInfo("America/Chicago")
 MEETING = "DTSTART;TZID=America/Chicago:20270308T090000 DURATION:PT1H"
@@ -20,7 +20,7 @@ def calendar(*events):
 
 
 def read(data):
-    return read_closures(data, ZONE, date(2027, 1, 1), date(2027, 12, 31))
+    return [row for row in contents(data, "closures").rows if row.start.year <= 2027]
 
 
 def spans(*events):
@@ -43,6 +43,31 @@ def test_a_series_follows_the_clock_change_and_its_exceptions():
         "RECURRENCE-ID:20270322T140000Z DTSTART:20270323T200000Z DURATION:PT1H",
         "RECURRENCE-ID:20270329T140000Z DTSTART:20270329T140000Z DURATION:PT1H STATUS:CANCELLED",
     ) == ["03-08 09:00 to 03-08 10:00", "03-15 09:00 to 03-15 10:00", "03-23 15:00 to 03-23 16:00"]
+
+
+@pytest.mark.parametrize(
+    ("data", "days"),
+    [
+        (calendar(f"{MEETING} RRULE: EXDATE:"), [8]),
+        (calendar(f"{MEETING} RRULE:FREQ=WEEKLY;BYDAY=MO,_WE;COUNT=3").replace(b"_", b" "), [8, 10, 15]),
+        (calendar("DTSTART;TZID=/citadel.org/20190914_1/Europe/Paris:20270308T160000 DURATION:PT1H"), [8]),
+        (calendar(MEETING) + b"<!-- served in 12 ms -->", [8]),
+        (calendar(MEETING).decode().encode("utf-16"), [8]),
+    ],
+    ids=["empty rules", "spaces in a rule", "a vendor's zone", "a trailing line", "UTF-16"],
+)
+def test_a_calendar_reads_as_its_app_meant_it(data, days):
+    assert [row.start for row in contents(data).rows] == [datetime(2027, 3, day, 9) for day in days]
+
+
+def test_a_skipped_event_is_named_once():
+    found = contents(calendar(f"{MEETING} TRANSP:TRANSPARENT RRULE:FREQ=WEEKLY SUMMARY:Yoga"))
+    [note] = found.findings.notes
+    assert (found.rows, note.startswith("Skipped the event “Yoga”: it is marked as free")) == ([], True)
+
+
+def test_every_bad_event_is_named_at_once():
+    assert len(unsettled(calendar("SUMMARY:Someday", MEETING, "DTSTART:20270230")).faults) == 2
 
 
 def test_a_line_folded_inside_a_character_reads_whole():

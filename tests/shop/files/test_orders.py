@@ -1,17 +1,14 @@
 """Orders keep their owner, amount and refunds through an import."""
 
 from datetime import date
-from zoneinfo import ZoneInfo
 
 import pytest
 
 from shop.errors import Refusal
-from shop.files.kinds import kind_of
-from shop.files.orders import read_orders
 from shop.files.rows import OrderRow
+from tests.shop.files.kit import contents
 from tests.shop.files.workbooks import sheet, xlsx
 
-ZONE = ZoneInfo("America/Chicago")
 SHOPIFY = """\
 Name,Email,Financial Status,Fulfillment Status,Currency,Total,Created at,Lineitem quantity,Lineitem name,\
 Cancelled at,Refunded Amount,Id
@@ -21,17 +18,21 @@ Cancelled at,Refunded Amount,Id
 """
 
 
+def read_orders(data):
+    return contents(data, "orders").rows
+
+
 def read(*rows, extra="date"):
-    return read_orders("\n".join([f"order_id;customer;total;status;{extra}", *rows]).encode(), "USD", ZONE)
+    return read_orders("\n".join([f"order_id;customer;total;status;{extra}", *rows]).encode())
 
 
 def test_four_columns_are_enough():
     data = xlsx(sheet(["Order ID", "Customer", "Total", "Status"], [1001, "u012abc", 120.5, "Paid"]))
-    assert read_orders(data, "USD", ZONE) == [OrderRow("1001", "U012ABC", 12050, "USD", "paid", None, 0, None, "", "")]
+    assert read_orders(data) == [OrderRow("1001", "U012ABC", 12050, "USD", "paid", None, 0, None, "", "")]
 
 
 def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
-    first, second = read_orders(SHOPIFY.encode(), "USD", ZONE)
+    first, second = read_orders(SHOPIFY.encode())
     assert first[:5] == ("#1001", "zoe@example.com", 12050, "EUR", "partially_refunded")
     assert first[5:] == (date(2026, 12, 23), 2000, False, "fulfilled", "2 × Tyre, Bell")
     assert (second.customer, second.total, second.cancelled) == ("", 900, True)
@@ -39,7 +40,7 @@ def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
 
 def test_a_trimmed_shopify_export_keeps_the_number_that_customers_know():
     data = b"Id,Name,Email,Financial Status,Total\n55,#1001,zoe@example.com,paid,5\n"
-    assert read_orders(data, "USD", ZONE)[0].id == "#1001"
+    assert read_orders(data)[0].id == "#1001"
 
 
 def test_a_refunded_order_has_nothing_left_unless_an_amount_says_so():
@@ -67,9 +68,6 @@ def test_the_column_settles_the_decimal_mark(other, total):
         (["1;U01;5;paid;2026-02-30"], "date", "Row 2: .*not a date"),
         (["1;Walter;5;paid"], "date", "Row 2: .*Slack user id"),
         (["1;WALTER;5;paid"], "date", "Row 2: .*Slack user id"),
-        (["1;U01;5;paid;5"], "Refund value", "Row 1: .*could be the order’s refunded"),
-        (["1;U01;5;paid;2024-01-01"], "Invoice date", "Row 1: .*could be the order’s date"),
-        (["1;U01;5;paid;true"], "IsCancelled", "Row 1: .*could be the order’s cancelled"),
         (["1;U01;-5;paid"], "date", "Row 2: .*negative"),
         (["1;U01;$5;paid;EUR"], "currency", "Row 2: .*must be in EUR"),
         (["1;U01;5;paid;6"], "refunded", "Row 2: .*more than"),
@@ -83,11 +81,10 @@ def test_a_bad_row_is_named(rows, extra, cause):
 
 
 def test_a_dropped_file_is_known_by_its_content():
-    assert kind_of("services.csv", SHOPIFY.encode()) == "orders"
-    assert kind_of("orders.xlsx", xlsx(sheet(["Name", "Price", "Minutes"]))) == "services"
-    assert kind_of("download", "BEGIN:VCALENDAR\r\n".encode("utf-16")) == "closures"
+    files = [SHOPIFY, xlsx(sheet(["Name", "Price"], ["Wash", 5])), "Name,Phone,Bike\nAna,555 0101,Brompton"]
+    assert [contents(file).findings.kind for file in files] == ["orders", "services", "customers"]
     with pytest.raises(Refusal, match="neither CSV"):
-        kind_of("bike.png", b"\x89PNG\r\n\x1a\n\x00\x00")
+        contents(b"\x89PNG\r\n\x1a\n\x00\x00")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +104,7 @@ def test_a_dropped_file_is_known_by_its_content():
 )
 def test_both_statuses_count(statuses, read_as):
     data = f"Order ID,Email,Total,Payment Status,Order Status\n1,a@example.com,40,{statuses}"
-    [order] = read_orders(data.encode(), "USD", ZONE)
+    [order] = read_orders(data.encode())
     assert (order.status, order.refunded, bool(order.cancelled)) == read_as
 
 

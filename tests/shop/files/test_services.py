@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from shop.errors import Refusal
 from shop.files import limits
 from shop.files.rows import ServiceRow
-from shop.files.services import read_services
 from shop.files.spreadsheet import csv_lines
-from shop.language.money import plain
+from shop.language.prices import Price
+from tests.shop.files.kit import contents
 from tests.shop.files.workbooks import sheet, xlsx
 
 HEADER = ["name", "price", "minutes"]
 CLEAN = "name,price,minutes\nFlat Repair,20.50,20\nRévision,1180.00,90\n"
 SERVICES = [
-    ServiceRow("flat-repair", "Flat Repair", 2050, 20, None, None),
-    ServiceRow("revision", "Révision", 118000, 90, None, None),
+    ServiceRow("flat-repair", "Flat Repair", Price(price=2050), 20, None, None, None),
+    ServiceRow("revision", "Révision", Price(price=118000), 90, None, None, None),
 ]
 SAVED = {
     "clean": CLEAN.encode(),
@@ -37,6 +37,10 @@ SAVED = {
 }
 
 
+def read_services(data, currency):
+    return contents(data, "services", currency).rows
+
+
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_reads_the_same_however_it_was_saved(form):
     assert read_services(SAVED[form], "EUR") == SERVICES
@@ -44,7 +48,7 @@ def test_a_file_reads_the_same_however_it_was_saved(form):
 
 def test_a_price_can_be_plus_parts():
     data = b"ID,name,price,minutes,plus parts\nA_1,a,45 + parts,5,\nb,b,45,5,YES\n,c,free,5,\n"
-    found = [(row.id, row.price, row.plus_parts) for row in read_services(data, "USD")]
+    found = [(row.id, row.price.price, row.plus_parts) for row in read_services(data, "USD")]
     assert found == [("a_1", 4500, True), ("b", 4500, True), ("c", 0, False)]
 
 
@@ -71,24 +75,18 @@ def test_a_bad_row_is_named(rows, cause):
 @pytest.mark.parametrize(
     ("header", "cause"),
     [
-        ("name,price,notes", "no column for minutes"),
         ("name,price (GBP),minutes", "not in the shop's EUR"),
         ("name,price (cents),minutes", "whole units"),
         ("name,price,time (days)", "minutes or hours"),
-        ("name,price (net),price (gross),minutes", "could both be the price"),
-        ("name,cost,time,total", "could both be the price"),
-        ("name,price,minutes,new price", "could both be the price"),
-        ("name,cost,minutes,total inc VAT", "could both be the price"),
-        ("name,cost,minutes,Retail (incl. tax)", "could both be the price"),
         ("name,rate (EUR),hours", "by the hour"),
-        ("name,price per hour,minutes", "no column for price"),
-        ("name,price,hours,minutes", "could both be the minutes"),
+        ("name,price per hour,minutes", "Which column holds the price"),
+        ("name,hours,minutes", "Which column holds the minutes"),
         ("name,price,duration", "minutes or hours"),
     ],
 )
 def test_a_doubtful_header_is_refused(header, cause):
     with pytest.raises(Refusal, match=cause):
-        read_services(f"{header}\nA,5,5\n".encode(), "EUR")
+        read_services(f"{header}\nA,6,5\n".encode(), "EUR")
 
 
 @pytest.mark.parametrize(
@@ -123,8 +121,9 @@ def test_a_file_past_a_limit_is_refused():
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.text("=+-@'\";,aé ", min_size=1, max_size=8), st.text("=+-@'\";,a\n\t ", max_size=8))
 def test_an_export_holds_no_formula_and_imports_unchanged(name, description):
-    service = ServiceRow("total", " ".join(name.split()) or "Total", 1250, 30, True, description.strip())
-    export = "".join(csv_lines(ServiceRow._fields, [service._replace(price=plain(service.price, "USD"))]))
+    price = Price(price=1250, plus_parts=True)
+    service = ServiceRow("total", " ".join(name.split()) or "Total", price, 30, True, description.strip(), None)
+    export = "".join(csv_lines(ServiceRow._fields, [service._replace(price="12.50")]))
     assert read_services(export.encode(), "USD") == [service]
     for separator in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(export), delimiter=separator) for cell in row]
@@ -133,7 +132,7 @@ def test_an_export_holds_no_formula_and_imports_unchanged(name, description):
 
 def test_what_the_shop_pays_is_not_what_it_charges():
     [row] = read_services(b"Service,Cost,Retail Price,Min charge,Duration\nOverhaul,70,180,20,180\n", "USD")
-    assert row.price == 180_00
+    assert row.price.price == 180_00
 
 
 def test_names_that_differ_only_at_the_end_are_different_services():
@@ -145,4 +144,4 @@ def test_names_that_differ_only_at_the_end_are_different_services():
 @pytest.mark.parametrize("headings", ["Price,Price notes", "Price,Price last updated", "Fee,VAT rate"])
 def test_a_column_about_the_price_is_not_taken_for_one(headings):
     [row] = read_services(f"Service,{headings},Minutes\nOverhaul,180,20,180\n".encode(), "USD")
-    assert row.price == 180_00
+    assert row.price.price == 180_00

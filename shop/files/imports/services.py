@@ -1,0 +1,61 @@
+"""A price list, into the catalog."""
+
+from functools import partial
+
+from shop import admin, hours
+from shop.files.imports.summary import Summary, check_limit
+from shop.files.reading import Contents
+from shop.files.rows import Question, ServiceRow, Unsettled
+from shop.language.clocks import parse_minutes
+from shop.language.words import quoted, slug
+from shop.setup import Service, Setup
+from shop.storage.tx import Tx
+
+USUAL_MINUTES = (15, 30, 45, 60, 90, 120)
+
+
+def import_services(tx: Tx, contents: Contents, by: str) -> Summary:
+    check_limit(contents.size, admin.MOST_SERVICES, "services")
+    rows: list[ServiceRow] = list(contents.rows)
+    known, summary, describe = tx.setup.services, Summary(), partial(_describe, tx.setup)
+    listed = {row.id for row in rows}
+    unlisted = {slug(service.name): service for service in known.values() if service.id not in listed}
+    # A list that has gained or lost its ids since the last import must not double each service.
+    earlier = [known.get(row.id) or unlisted.pop(slug(row.name), None) for row in rows]
+    untimed = [row.name for row, before in zip(rows, earlier, strict=True) if not before and not row.minutes]
+    usual = _usual_minutes(contents, untimed) if untimed else 0
+    for row, before in zip(rows, earlier, strict=True):
+        after = _updated(before or Service(id=row.id, name=row.name, price=0, minutes=usual), row)
+        if summary.tally(before, after, describe, lambda service: service.price):
+            admin.save_service(tx, after, by)
+    if kept := len(known) - summary.changed - summary.unchanged:
+        summary.note = f"Services that are not in the file stay as they are ({kept:,})."
+    return summary
+
+
+def _usual_minutes(contents: Contents, untimed: list[str]) -> int:
+    if answer := contents.context.choices.answers.get("minutes"):
+        return parse_minutes(answer)
+    others = f" and {len(untimed) - 1:,} more" if untimed[1:] else ""
+    question = Question(
+        topic="minutes",
+        text=f"The file gives no time for {quoted(untimed[0])}{others}. How many minutes should I book for each?",
+        options={str(minutes): hours.say_minutes(minutes) for minutes in USUAL_MINUTES},
+    )
+    raise Unsettled(contents.findings.model_copy(update={"questions": [question]}))
+
+
+def _updated(service: Service, row: ServiceRow) -> Service:
+    stated = {field: value for field, value in row._asdict().items() if value is not None}
+    kept = {"id": service.id, "price": row.price.price}
+    return service.priced(row.price).model_copy(update={"plus_parts": service.plus_parts} | stated | kept)
+
+
+def _describe(setup: Setup, service: Service) -> dict[str, str]:
+    return {
+        "name": service.name,
+        "price": service.say(setup.currency),
+        "time": hours.say_minutes(service.minutes),
+        "category": service.category or "",
+        "description": " ".join(service.description.split()),
+    }

@@ -1,0 +1,104 @@
+"""The order exports of tills and web shops give the right values, or one question."""
+
+from datetime import date
+
+import pytest
+
+from tests.shop.files.kit import contents, question
+from tests.shop.files.workbooks import Shown, sheet, xlsx
+
+ANA = "ana@example.org"
+DAY = date(2026, 11, 14)
+EXPORTS = {
+    "WooCommerce": (
+        "Order Number,Order Status,Order Date,Email (Billing),Order Subtotal Amount,Order Total Amount,"
+        f"Order Total Tax Amount\n77,Completed,2026-11-14 09:15,{ANA},40,42,2",
+        ("77", ANA, 42_00, "USD", "paid", DAY, 0),
+    ),
+    "an internal id beside the number": (
+        f"order_id,order_number,status,order_total,customer_email\n90210,77,wc-completed,42.00,{ANA}",
+        ("77", ANA, 42_00, "USD", "paid", None, 0),
+    ),
+    "QuickBooks": (
+        f"Invoice No.,Customer,Email,Invoice Date,Due Date,Amount,Open Balance,Status\n"
+        f"77,Ana Ruiz,{ANA},11/14/2026,12/14/2026,42.00,0.00,Paid\nTOTAL,,,,,42.00,0.00,\nAccrual basis,,,,,,,",
+        ("77", ANA, 42_00, "USD", "paid", DAY, 0),
+    ),
+    "Stripe, in UTC": (
+        "id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Currency,Status,"
+        f"Refunded date (UTC),Customer Email\nch_9,2026-11-15 02:00:00,42.00,2.00,eur,45.10,usd,Paid,2026-11-20,{ANA}",
+        ("ch_9", ANA, 42_00, "EUR", "paid", DAY, 2_00),
+    ),
+    "Square, with a refund's own row": (
+        "Date,Time,Time Zone,Gross Sales,Net Sales,Partial Refunds,Total Collected,Transaction ID,Event Type,"
+        "Customer ID,Refund Reason,Transaction Status\n"
+        "2026-11-14,17:40:02,Central Time (US & Canada),$40.00,$40.00,$0.00,$42.00,Zx9,Payment,K44,,Complete\n"
+        "2026-11-16,09:00:00,Central Time (US & Canada),$0.00,$0.00,-$5.00,-$5.00,Zx9,Refund,K44,Scuffed,Complete",
+        ("Zx9", "", 42_00, "USD", "paid", DAY, 5_00),
+    ),
+    "a currency under any heading": (
+        f"Order,Email,Total,Status,Valuta\n77,{ANA},5200,paid,JPY",
+        ("77", ANA, 5200, "JPY", "paid", None, 0),
+    ),
+    "a cell formatted in yen": (
+        xlsx(sheet(["Order", "Email", "Total", "Status"], [77, ANA, Shown(5200, "[$¥-411]#,##0"), "paid"])),
+        ("77", ANA, 5200, "JPY", "paid", None, 0),
+    ),
+    "a time in a column of its own": (
+        f"Order,Email,Total,Status,Date,Time (GMT+1)\nsum,{ANA},42,paid,2026-11-15,3:00 AM",
+        ("sum", ANA, 42_00, "USD", "paid", DAY, 0),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_needs_no_editing(name):
+    data, order = EXPORTS[name]
+    assert [row[:7] for row in contents(data).rows] == [order]
+
+
+def test_an_order_with_no_e_mail_address_is_imported_and_named():
+    found = contents(f"Order,Customer,Email,Total,Status\n77,Ana,{ANA},42,paid\n78,Walk-in,,6,paid")
+    assert [row.customer for row in found.rows] == [ANA, ""]
+    assert found.findings.notes == ["Orders with no e-mail address, for staff to link (1): 78"]
+
+
+def items(heading, first, second):
+    return f"Order,Email,{heading},Status,Qty,Product\n77,{ANA},{first},paid,1,Pump\n77,{ANA},{second},paid,2,Light"
+
+
+def test_one_row_for_each_item_makes_one_order():
+    [order] = contents(items("Order total", 42, 42)).rows
+    assert (order.total, order.items) == (42_00, "Pump, 2 × Light")
+
+
+@pytest.mark.parametrize("file", [("Total", 30, 12), ("Amount", 21, 21)])
+def test_amounts_that_may_be_each_items_own_are_added_only_when_the_owner_says_so(file):
+    assert question(items(*file)) == ("totals", ["add", "repeated"])
+    assert contents(items(*file), totals="add").rows[0].total == 42_00
+
+
+@pytest.mark.parametrize(
+    ("text", "topic", "answer", "last"),
+    [
+        (f"Order,Email,Total\n77,{ANA},42", "status", "paid", ("77", ANA, 42_00, "USD", "paid", None)),
+        ("Order,Customer,Total,Status\n77,Ana,42,paid", "customers", "none", ("77", "", 42_00, "USD", "paid", None)),
+        (
+            f"Order,Email,Total,Status,Date\n77,{ANA},42,paid,03/04/2026",
+            *("dates", "day-first", ("77", ANA, 42_00, "USD", "paid", date(2026, 4, 3))),
+        ),
+        (
+            f"Order,Email,Total,Status\n77,{ANA},42,paid\n60,{ANA},(5.00),paid",
+            *("refunds", "skip", ("77", ANA, 42_00, "USD", "paid", None)),
+        ),
+    ],
+)
+def test_what_the_file_does_not_say_is_asked(text, topic, answer, last):
+    asked, answers = question(text)
+    assert (asked, answer in answers) == (topic, True)
+    assert contents(text, **{topic: answer}).rows[-1][:6] == last
+
+
+def test_two_numbers_that_a_customer_might_know_are_put_to_the_owner():
+    text = f"Order ID,Receipt #,Email,Total,Status\n90210,77,{ANA},42,paid"
+    assert question(text) == ("order_id", ["Order ID", "Receipt #"])
