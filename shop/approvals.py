@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from shop import bookings, customers, refunds, requests
+from shop import bookings, calendar, customers, events, hours, refunds, requests
 from shop.audit import DESK
-from shop.errors import Refusal
+from shop.errors import NoRoom, Refusal
 from shop.requests import Request, Status
 from shop.storage.tx import Tx
 
@@ -18,6 +18,8 @@ async def decide(
         await close(tx, request, "expired")
     if request.status != "waiting":
         return request, False
+    if approve and request.obstacle:
+        raise Refusal(f"{request.obstacle} Nothing was approved: offer another time, or reject it.")
     request.decided_by, request.note = by, note
     if offer:
         await requests.make_offer(tx, request, offer)
@@ -49,6 +51,8 @@ async def confirm(tx: Tx, booking: bookings.Booking, approved_by: str | None) ->
         for request, asked in offers:
             if asked.id == job.id:
                 customer.offers.remove(request.id)
+                request.booked_instead = booking.plan.start
+                tx.put(request)
         tx.put(customer)
 
 
@@ -66,14 +70,37 @@ async def for_staff(tx: Tx, id: str, by: str) -> Request:
 async def close(tx: Tx, request: Request, status: Status, by: str = DESK) -> None:
     """Ends a request without effect, freeing the slot or the money that it held."""
     await requests.set_status(tx, request, status, by)
-    subject = request.proposal.subject
-    outcome: refunds.Unmade = "rejected" if status == "rejected" else "cancelled"
-    if status == "expired":
-        outcome = "expired"
-    if subject.startswith(f"{bookings.LETTER}-"):
-        await bookings.release(tx, await tx.need(bookings.Booking, subject), outcome)
-    elif subject.startswith(f"{refunds.LETTER}-"):
-        await refunds.release(tx, await tx.need(refunds.Refund, subject), outcome)
+    subject, outcome = request.proposal.subject, unmade(request)
+    if booking := await tx.get(bookings.Booking, subject):
+        await bookings.release(tx, booking, outcome)
+    elif refund := await tx.get(refunds.Refund, subject):
+        await refunds.release(tx, refund, outcome)
+
+
+def unmade(request: Request) -> refunds.Unmade:
+    """The state in which a request that came to nothing leaves its booking or refund."""
+    return request.status if request.status in ("rejected", "expired") else "cancelled"
+
+
+async def review_held_times(tx: Tx) -> list[bookings.Booking]:
+    """After a change to the hours or the mechanics. Returns the bookings whose requested time has just been lost."""
+    stranded = []
+    for request in await requests.waiting(tx):
+        if not request.proposal.starts or not (booking := await tx.get(bookings.Booking, request.proposal.subject)):
+            continue
+        plan, obstacle = booking.proposed, ""
+        try:
+            await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id)
+        except NoRoom:
+            closed = not hours.open_spans(tx.setup, plan.start.date())
+            obstacle = "The shop is now closed that day." if closed else "No mechanic is free at that time any more."
+        if obstacle and not request.obstacle:
+            stranded.append(booking)
+            tx.emit(events.RequestStranded(request.id))
+        if obstacle != request.obstacle:
+            request.obstacle = obstacle
+            tx.put(request)
+    return stranded
 
 
 async def fall_due(tx: Tx, id: str) -> Request | None:
@@ -89,6 +116,7 @@ async def fall_due(tx: Tx, id: str) -> Request | None:
         request.nudged = True
         tx.put(request)
         tx.audit(DESK, "request.nudged", id)
+        tx.emit(events.RequestNudged(id))
     return None
 
 

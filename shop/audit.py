@@ -1,4 +1,4 @@
-"""The audit trail's entry. Whoever must hear of a change is told from these too."""
+"""The audit trail's entry."""
 
 from datetime import datetime
 from typing import Literal
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 DESK = "desk"
 
 
-class Event(BaseModel):
+class AuditEntry(BaseModel):
     """Holds ids and amounts, never a customer's words, so forgetting a customer need not rewrite the trail."""
 
     v: Literal[1] = 1
@@ -18,3 +18,6 @@ class Event(BaseModel):
     action: str
     subject: str
     detail: str = ""
+
+
+Event = AuditEntry

@@ -3,12 +3,13 @@
 A booking or a change is first drafted, which holds its time, and then confirmed or released.
 """
 
+import zlib
 from datetime import date, datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
 
-from shop import calendar, catalog, customers, hours, requests
+from shop import calendar, catalog, customers, events, hours, requests
 from shop.catalog import Quote
 from shop.errors import NoRoom, Refusal
 from shop.storage import keys, lanes
@@ -81,6 +82,16 @@ class Booking(Record):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def is_walk_in(self) -> bool:
+        return not self.origin
+
+    @property
+    def terms(self) -> str:
+        """Stands for the time, the work and the price. A button carries it, to tell whether they are as it showed."""
+        start, quote = self.plan.start, self.plan.quote
+        return format(zlib.crc32(f"{start} {quote.work} {quote.total} {quote.most}".encode()), "x")
 
     @property
     def needs_a_time(self) -> bool:
@@ -157,16 +168,14 @@ async def why_staff(tx: Tx, booking: Booking) -> str | None:
     quote, limit, show = booking.proposed.quote, tx.setup.booking_limit, tx.setup.show
     if booking.approved_by and quote == booking.plan.quote:
         return None
-    if limit == 0:
-        return "Every booking needs approval."
-    if quote.total > limit:
-        return f"{show(quote.total)} is above the booking limit of {show(limit)}."
+    if why := catalog.why_price_needs_staff(tx.setup, quote):
+        return why
     others = sum(
-        other.plan.quote.total
+        other.plan.quote.most
         for other in await open_for(tx, booking.customer)
         if other.id != booking.id and not other.approved_by
     )
-    if quote.total + others > limit:
+    if quote.most + others > limit:
         return f"With {show(others)} in other open bookings, this is above the booking limit of {show(limit)}."
     return None
 
@@ -195,7 +204,8 @@ async def confirm(tx: Tx, booking: Booking, approved_by: str | None, by: str) ->
     else:
         tx.unwake(booking.reminder)
     await save(tx, booking)
-    tx.audit(by, action, booking.id, f"{calendar.slot_id(plan.start)} {tx.setup.show(plan.quote.total)}")
+    tx.audit(by, action, booking.id, f"{calendar.slot_id(plan.start)} {catalog.say_price(tx.setup, plan.quote)}")
+    tx.emit(events.BookingConfirmed(booking.id))
 
 
 async def release(tx: Tx, booking: Booking, outcome: Status) -> None:
@@ -213,6 +223,7 @@ async def cancel(tx: Tx, booking: Booking, by: str) -> None:
     await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
     await end(tx, booking, "cancelled")
     tx.audit(by, "booking.cancelled", booking.id)
+    tx.emit(events.BookingCancelled(booking.id, by))
 
 
 async def end(tx: Tx, booking: Booking, status: Status) -> None:
@@ -228,6 +239,8 @@ async def end(tx: Tx, booking: Booking, status: Status) -> None:
 
 async def save(tx: Tx, booking: Booking) -> None:
     """Stores the booking and brings the calendar into line with it."""
+    if min(booking.plan.start.date(), *booking.on_calendar, date.max) < tx.local.date():
+        tx.do("SET", keys.PAST_JOBS, 1, "EX", 1)
     for day in booking.on_calendar:
         await calendar.vacate(tx, booking.id, day)
     plans: list[tuple[Plan, int | None]] = []

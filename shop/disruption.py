@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from shop import bookings, calendar, hours, jobs
+from shop import approvals, bookings, calendar, events, hours, jobs
 from shop.bookings import Booking
 from shop.errors import NoRoom
 from shop.setup import Setup, Span
@@ -39,6 +39,7 @@ async def rehome(tx: Tx, by: str) -> list[Hit]:
             if booking.estimate:
                 booking.change = booking.estimate = None
             tx.audit(by, "booking.displaced", booking.id)
+            tx.emit(events.BookingDisplaced(booking.id))
             hits.append(Hit(booking, "displaced"))
         else:
             if mechanic == plan.mechanic:
@@ -52,7 +53,8 @@ async def rehome(tx: Tx, by: str) -> list[Hit]:
             tx.audit(by, "booking.reassigned", booking.id, mechanic)
             hits.append(Hit(booking, "reassigned"))
         await bookings.save(tx, booking)
-    return hits
+    listed = {hit.booking.id for hit in hits}
+    return hits + [Hit(each, "stranded") for each in await approvals.review_held_times(tx) if each.id not in listed]
 
 
 async def unattended(tx: Tx) -> list[Booking]:
@@ -66,7 +68,7 @@ def is_unattended(tx: Tx, booking: Booking) -> bool:
         return False
     if booking.displaced or plan.mechanic not in setup.mechanics:
         return True
-    if plan.end <= tx.local:
+    if not tx.is_before(plan.end):
         return bool(hours.open_spans(setup, today)) and not _at_work(setup, plan.mechanic, today)
     start = hours.minute_of(plan.start)
     return not _covers(_at_work(setup, plan.mechanic, plan.start.date()), start, start + plan.quote.minutes)

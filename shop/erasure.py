@@ -1,9 +1,8 @@
 """Forgetting a customer: their words and details go, and the amounts stay."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from shop import approvals, bookings, customers, orders, refunds, requests
+from shop import approvals, bookings, customers, orders, requests
 from shop.bookings import IN_THE_SHOP, Booking
 from shop.customers import Contact, Customer
 from shop.errors import Refusal
@@ -26,18 +25,19 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
     """`email` is the address that their Slack profile has now, which the desk may never have stored."""
     cancelled = await _end_open_business(tx, id, by)
     history = await tx.items(keys.history(id))
-    for booking in await tx.many(Booking, _lettered(history, bookings.LETTER)):
+    for booking in await tx.many(Booking, history):
         booking.bike, booking.staff_notes, booking.closed_from = "", [], None
         for line in booking.plan.quote.lines:
             line.name = line.name if line.service else "Other work"
         tx.put(booking)
-    asked = await tx.many(Request, _lettered(history, "Q"))
+    asked = await tx.many(Request, history)
     for request in asked:
-        request.call.arguments, request.note, request.offer = {}, "", None
+        request.call.arguments, request.note = {}, ""
+        request.offer = request.booked_instead = None
         kept = request.proposal.model_dump(include={"title", "why", "subject", "amount", "starts"})
         request.proposal = Proposal(summary=request.proposal.title, facts={}, **kept)
         tx.put(request)
-    refunded = await tx.many(Refund, _lettered(history, refunds.LETTER))
+    refunded = await tx.many(Refund, history)
     for refund in refunded:
         refund.reason = ""
         tx.put(refund)
@@ -67,7 +67,3 @@ async def _disown_orders(tx: Tx, owners: set[str]) -> list[Order]:
         order.linked = True
         orders.set_owner(tx, order, "")
     return owned
-
-
-def _lettered(ids: Iterable[str], letter: str) -> list[str]:
-    return [id for id in ids if id.startswith(f"{letter}-")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from shop import bookings, calendar, catalog, customers, hours, requests
+from shop import bookings, calendar, catalog, events, hours, requests
 from shop.bookings import Booking, Plan
 from shop.catalog import Line
 from shop.errors import NoRoom, Refusal
@@ -34,11 +34,12 @@ async def revise(tx: Tx, booking: Booking, extra: list[Line], parts: int, by: st
             ) from None
     await requests.void(tx, booking.customer, booking.id, "replaced", by)
     booking.change, booking.estimate = Plan(quote=quote, start=plan.start, mechanic=mechanic), new_id("E")
-    if customers.is_walk_in(booking.customer):
+    if booking.is_walk_in:
         await bookings.confirm(tx, booking, approved_by=by, by=by)
     else:
         await bookings.save(tx, booking)
-        tx.audit(by, "booking.estimated", booking.id, tx.setup.show(quote.total))
+        tx.audit(by, "booking.estimated", booking.id, catalog.say_price(tx.setup, quote))
+        tx.emit(events.EstimateSent(booking.id))
 
 
 async def answer(tx: Tx, booking: Booking, estimate: str, *, accept: bool) -> None:
@@ -50,6 +51,7 @@ async def answer(tx: Tx, booking: Booking, estimate: str, *, accept: bool) -> No
         booking.change = None
     await bookings.save(tx, booking)
     tx.audit(booking.customer, f"booking.estimate_{'accepted' if accept else 'declined'}", booking.id)
+    tx.emit(events.EstimateAnswered(booking.id, accept))
 
 
 async def reduce(tx: Tx, booking: Booking, dropped: Collection[int], parts: int, by: str) -> None:
@@ -74,4 +76,7 @@ async def reduce(tx: Tx, booking: Booking, dropped: Collection[int], parts: int,
     booking.plan.quote, booking.change, booking.estimate = quote, None, None
     booking.revision += 1
     await bookings.save(tx, booking)
-    tx.audit(by, "booking.changed", booking.id, f"{tx.setup.show(before.total)} to {tx.setup.show(quote.total)}")
+    tx.audit(
+        by, "booking.changed", booking.id, " to ".join(catalog.say_price(tx.setup, each) for each in (before, quote))
+    )
+    tx.emit(events.BookingConfirmed(booking.id))

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import cast
 
-from shop import bookings, calendar, catalog, customers, hours, requests
+from shop import bookings, calendar, catalog, customers, events, hours, requests
 from shop.bookings import IN_THE_SHOP, Booking, StaffNote, Status
 from shop.errors import NoRoom, Refusal
 from shop.storage import keys, lanes
@@ -45,11 +45,13 @@ async def in_the_shop(tx: Tx) -> list[Booking]:
 
 
 async def count_unmarked(tx: Tx) -> int:
+    tx.depend_on(keys.PAST_JOBS)
     return await tx.redis.zcount(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1)
 
 
 async def unmarked(tx: Tx, most: int) -> list[Booking]:
     """Jobs of past days that are still only booked, oldest first. They count towards their customers' limits."""
+    tx.depend_on(keys.PAST_JOBS)
     ids = await tx.redis.zrangebyscore(keys.EXPECTED_BOOKINGS, 0, tx.local.toordinal() - 1, 0, most)
     return await tx.many(Booking, (id.decode() for id in cast(list[bytes], ids)), guard=False)
 
@@ -116,6 +118,7 @@ async def reassign(tx: Tx, booking: Booking, mechanic: str, by: str) -> None:
         start = await first_free(tx, minutes, None, booking.id, mechanic)
         booking.revision += 1
         tx.audit(by, "booking.changed", booking.id, calendar.slot_id(start))
+        tx.emit(events.BookingConfirmed(booking.id))
     for plan in (booking.plan, booking.proposed):
         plan.start, plan.mechanic = start, mechanic
     bookings.set_displaced(tx, booking, False)
@@ -129,7 +132,7 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
     if status == "no_show" and tx.local < booking.plan.start:
         raise Refusal(f"{booking.id} is not due until {hours.say_when(booking.plan.start)}.")
     if status in ("ready", "collected") and not booking.estimate and booking.proposed.quote != booking.plan.quote:
-        total = tx.setup.show(booking.proposed.quote.total)
+        total = catalog.say_price(tx.setup, booking.proposed.quote)
         raise Refusal(f"A new total of {total} for {booking.id} is waiting for staff. Approve or reject that first.")
     moving = booking.change and booking.change.start != booking.plan.start
     if moving or status not in IN_THE_SHOP:
@@ -137,6 +140,7 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
         booking.change = booking.estimate = None
     await _set_state(tx, booking, status)
     tx.audit(by, f"booking.{status}", booking.id)
+    tx.emit(events.JobAdvanced(booking.id, status))
 
 
 async def reopen(tx: Tx, booking: Booking, by: str) -> None:
@@ -155,6 +159,8 @@ async def reopen(tx: Tx, booking: Booking, by: str) -> None:
     tx.put(customer)
     await _set_state(tx, booking, booking.closed_from)
     tx.audit(by, "booking.reopened" if missed else "booking.uncollected", booking.id)
+    if missed:
+        tx.emit(events.MissedJobReopened(booking.id))
 
 
 def add_note(tx: Tx, booking: Booking, text: str, by: str) -> None:

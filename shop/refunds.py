@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from shop import customers, orders
+from shop import customers, events, orders
 from shop.errors import Refusal
 from shop.language import money
 from shop.orders import Order
@@ -11,7 +11,6 @@ from shop.storage import keys
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
 
-LETTER = "R"
 MOST_PER_ORDER = 30
 RUNNING_TOTAL_PERIOD = timedelta(days=30)
 
@@ -59,7 +58,7 @@ async def draft(tx: Tx, order: Order, customer_id: str, amount: int, reason: str
     if len(order.refunds) >= MOST_PER_ORDER:
         raise Refusal(f"{order.number} has had {MOST_PER_ORDER} refunds. Please ask for a person.")
     refund = Refund(
-        id=new_id(LETTER),
+        id=new_id("R"),
         order=order.id,
         order_number=order.number,
         customer=customer_id,
@@ -133,6 +132,7 @@ async def confirm(tx: Tx, refund: Refund, approved_by: str | None) -> None:
     if refund.currency == tx.setup.currency:
         tx.count("refunded", refund.amount)
     tx.audit(approved_by or refund.customer, "refund.approved", refund.id, f"{refund.order_number} {refund.shown}")
+    tx.emit(events.RefundApproved(refund.id))
 
 
 async def release(tx: Tx, refund: Refund, outcome: Unmade) -> None:
@@ -155,6 +155,7 @@ async def mark_paid(tx: Tx, id: str, by: str) -> Refund:
     tx.put(refund)
     tx.do("SREM", keys.UNPAID_REFUNDS, id)
     tx.audit(by, "refund.paid", id, f"{refund.order_number} {refund.shown}")
+    tx.emit(events.RefundPaid(id))
     return refund
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from shop import customers, hours
+from shop import customers, events, hours
 from shop.audit import DESK
 from shop.catalog import Quote
 from shop.errors import Refusal
@@ -61,6 +61,10 @@ class Request(Record):
     note: str = ""
     # Another start that staff would take instead. It lapses at `expires`.
     offer: datetime | None = None
+    # The start that the customer then booked for the job, whether or not it is the one offered.
+    booked_instead: datetime | None = None
+    # Why the time that it holds can no longer be kept. It cannot be approved meanwhile.
+    obstacle: str = ""
 
     @property
     def is_open(self) -> bool:
@@ -96,7 +100,9 @@ async def open_request(tx: Tx, customer_id: str, origin: str, call: PausedCall, 
     tx.wake(request.timer, nudge)
     tx.do("SADD", keys.WAITING_REQUESTS, request.id)
     tx.do("RPUSH", keys.history(customer_id), request.id)
-    tx.audit(customer_id, "request.opened", request.id, f"{proposal.subject} {tx.setup.show(proposal.amount)}")
+    amount = tx.setup.show(proposal.amount) if proposal.amount else ""
+    tx.audit(customer_id, "request.opened", request.id, f"{proposal.subject} {amount}".strip())
+    tx.emit(events.RequestOpened(request.id))
     return request
 
 
@@ -111,6 +117,7 @@ async def set_status(tx: Tx, request: Request, status: Status, by: str = DESK) -
         customer = await customers.get(tx, request.customer)
         customer.open_requests.remove(request.id)
         tx.put(customer)
+        tx.emit(events.RequestEnded(request.id))
     tx.audit(by, f"request.{status}", request.id, request.proposal.subject)
 
 
@@ -121,7 +128,13 @@ async def open_for(tx: Tx, customer_id: str) -> list[Request]:
 async def offers_for(tx: Tx, customer_id: str) -> list[Request]:
     """Declined requests whose other time can still be taken."""
     offered = await tx.many(Request, (await customers.get(tx, customer_id)).offers)
-    return [request for request in offered if request.offer and tx.local < request.offer and tx.now < request.expires]
+    return [request for request in offered if _in_time(tx, request)]
+
+
+async def offer_stands(tx: Tx, request: Request) -> bool:
+    if request.booked_instead or not _in_time(tx, request):
+        return False
+    return request.id in (await customers.get(tx, request.customer)).offers
 
 
 async def make_offer(tx: Tx, request: Request, start: datetime) -> None:
@@ -142,3 +155,7 @@ async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str) 
 async def waiting(tx: Tx) -> list[Request]:
     requests = await tx.many(Request, await tx.members(keys.WAITING_REQUESTS), guard=False)
     return sorted(requests, key=lambda request: request.expires)
+
+
+def _in_time(tx: Tx, request: Request) -> bool:
+    return bool(request.offer and tx.is_before(min(request.offer.replace(tzinfo=tx.setup.zone), request.expires)))

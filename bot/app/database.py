@@ -10,7 +10,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from bot.app.private_redis import PrivateRedis
-from bot.cards.announce import announce
+from bot.app.subscribers import SUBSCRIBERS
 from bot.logs import log
 from bot.settings import Settings, reveal
 from shop.errors import Refusal
@@ -29,12 +29,11 @@ async def open_store(settings: Settings, clock: Clock = system_clock) -> AsyncIt
             url = private.url
             stack.callback(asyncio.create_task(_keep_running(private)).cancel)
         try:
-            store = Store(await stack.enter_async_context(connect(url)), clock, settings.configured_team)
+            store = Store(await stack.enter_async_context(connect(url)), clock, settings.configured_team, SUBSCRIBERS)
             stack.push_async_callback(store.close)
             await store.open()
         except (RedisError, ValueError, TypeError) as error:
             raise Refusal(f"REDIS_URL: cannot use that Redis ({_cause(error)}).") from None
-        store.announce = announce
         yield store
 
 

@@ -27,7 +27,7 @@ class ReminderDue(Task):
         booking = await tx.need(Booking, self.id)
         due = tx.local < booking.plan.start <= tx.local + bookings.REMINDER_LEAD
         if due and booking.status == "booked" and booking.origin and not booking.displaced:
-            Post(to=Place.of(booking.origin), card=receipts.reminder(tx.setup, booking)).queue(tx)
+            Post(to=Place.of(booking.origin), card=receipts.reminder.of(booking.id)).queue(tx)
 
 
 class CollectionDue(Task):

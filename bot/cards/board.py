@@ -23,7 +23,8 @@ async def day_list(tx: Tx, _: Viewer, about: str) -> Listing:
         await by_mechanic(tx, day, booked),
         [
             jobs.WALK_IN,
-            open_button(f"Waiting ({await waiting.count(tx)})", "waiting"),
+            # A list of a past day stays in the staff channel, and must not follow every request for ever.
+            open_button(f"Waiting ({await waiting.count(tx)})" if day >= tx.local.date() else "Waiting", "waiting"),
             open_button("In the shop", "in_shop"),
             *(show_button(hours.say_day(other), Screen(name="day", about=str(other))) for other in around),
         ],

@@ -6,7 +6,7 @@ from typing import Literal
 from bot.slack import blocks
 from bot.slack.blocks import Block, Card, Modal, actions, button, card, context, option, verbatim
 from bot.slack.desk import Desk
-from bot.slack.outbox import live_card
+from bot.slack.live import live_card
 from bot.slack.place import Place
 from bot.slack.text import clip, escape
 from shop.files.imports.summary import Summary, say_columns

@@ -22,7 +22,7 @@ STEPS = {
 
 
 async def load_contacts(tx: Tx, listed: Sequence[Booking]) -> None:
-    await tx.load(customers.Contact.key(each.customer) for each in listed if customers.is_walk_in(each.customer))
+    await tx.load(customers.Contact.key(each.customer) for each in listed if each.is_walk_in)
 
 
 async def rows(tx: Tx, listed: Sequence[Booking], *, dated: bool = True) -> list[Row]:
@@ -38,7 +38,7 @@ async def line(tx: Tx, booking: Booking) -> str:
 async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     booking, setup = await jobs.for_staff(tx, id, viewer.user), tx.setup
     plan = booking.plan
-    work = [f"{each.name}, {setup.show(each.price)}" for each in plan.quote.lines]
+    work = [f"{each.name}, {each.say(setup.currency)}" for each in plan.quote.lines]
     facts = booking_facts(setup, booking, plan) | {"Work": "\n".join(work)}
     facts["Mechanic"] = "" if booking.displaced else setup.mechanic_name(plan.mechanic)
     if change := booking.change:

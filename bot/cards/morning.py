@@ -4,9 +4,11 @@ from datetime import date, datetime, timedelta
 
 from bot.cards import board, screens
 from bot.cards.screens import Screen, Viewer
+from bot.conversation import cases
 from bot.slack.blocks import Card
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post, live_card
+from bot.slack.live import live_card
+from bot.slack.outbox import Post
 from bot.tasks import Task
 from shop import hours
 from shop.calendar import Day
@@ -38,14 +40,22 @@ class MorningDue(Task):
         await schedule(tx)
         morning = await _state(tx)
         if morning.due and morning.due <= tx.local:
-            morning.posted, morning.due = morning.due.date(), None
-            tx.put(morning)
-            Post(about=f"day:{morning.posted}").queue(tx)
-            await schedule(tx)
+            await post_list(tx)
+
+
+async def post_list(tx: Tx) -> None:
+    morning = await _state(tx)
+    morning.posted, morning.due = tx.local.date(), None
+    tx.put(morning)
+    await cases.drop_expired(tx)
+    Post(card=day_card.of(str(morning.posted))).queue(tx)
+    await schedule(tx)
 
 
 @live_card("day", Day)
 async def day_card(desk: Desk, tx: Tx, day: str) -> Card:
+    if day >= str(tx.local.date()):
+        screens.follow_the_shop(tx)
     return screens.lay_out(await board.day_list(tx, Viewer(desk, ""), day), Screen(name="day", about=day))
 
 

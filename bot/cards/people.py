@@ -31,7 +31,7 @@ async def matches(tx: Tx, _: Viewer, query: str) -> Listing:
 async def customer_card(tx: Tx, _: Viewer, id: str) -> Listing:
     customer = await customers.get(tx, id)
     latest = reversed(await tx.items(keys.history(id), -HISTORY_SHOWN))
-    earlier = await tx.many(Booking, (each for each in latest if each.startswith(f"{bookings.LETTER}-")), guard=False)
+    earlier = await tx.many(Booking, latest, guard=False)
     tier = customer.tier if customer.tier in tx.setup.tiers else f"{customer.tier} (removed, so no discount)"
     facts = {"Tier": tier, "Bikes": "\n".join(map(str, customer.bikes)), "Id": id}
     return Listing(

@@ -1,34 +1,36 @@
-"""The cards that tell a customer where their bookings, requests and orders stand."""
+"""The cards that tell a customer where their bookings, orders and refunds stand."""
 
+import zlib
 from collections.abc import Sequence
-from datetime import datetime
+from typing import NamedTuple
 
 from bot.cards import choices
+from bot.cards.request_cards import other_times, summary, take_button, withdraw_button
 from bot.cards.wording import REFUND_STATUS, booking_facts, booking_line, price, status, tool_button, when
-from bot.slack.blocks import Block, Card, actions, card, context, section, table, verbatim
+from bot.slack.blocks import Block, Card, actions, card, context, section, table
 from bot.slack.desk import Desk
-from bot.slack.outbox import live_card
+from bot.slack.live import live_card
 from bot.slack.text import escape
-from shop import hours
-from shop.bookings import Booking, Plan
+from shop import bookings, hours, refunds, requests
+from shop.bookings import Booking
+from shop.customers import Customer
 from shop.language import money
 from shop.orders import Order
 from shop.refunds import Refund
 from shop.requests import Request
 from shop.setup import Setup
+from shop.storage import keys
 from shop.storage.tx import Tx
 
-MOST_LISTED = 15
+# With the words above it, a list must fit the 50 blocks of a message.
+ROOM_IN_A_LIST = 44
 
 
-def booking_buttons(booking: Booking, change: str = "Change time") -> list[Block]:
-    if booking.status not in ("pending", "booked"):
-        return []
-    question = f"Cancel {booking.plan.quote.work} on {hours.say_when(booking.plan.start)}?"
-    return [
-        tool_button(change, booking.customer, "check_availability", booking_id=booking.id),
-        tool_button("Cancel", booking.customer, "cancel_booking", "danger", question, booking_id=booking.id),
-    ]
+class Item(NamedTuple):
+    """One booking, request or offer in a list."""
+
+    text: str
+    blocks: list[Block]
 
 
 @live_card("receipt", Booking)
@@ -36,9 +38,12 @@ async def receipt(desk: Desk, tx: Tx, id: str) -> Card:
     booking, setup = await tx.need(Booking, id), tx.setup
     plan = booking.plan
     title = status(booking) + (" (changed)" if booking.revision and booking.status == "booked" else "")
-    buttons = booking_buttons(booking)
+    buttons = _change_buttons(booking)
     if buttons and not booking.displaced:
         buttons.append(tool_button("Add to calendar", booking.customer, "send_calendar_file", booking_id=id))
+    if buttons:
+        # The customer has yet to find the address.
+        tx.depend_on(keys.SETUP_REVISION)
     blocks = [
         section(f"*{title}*"),
         *table(booking_facts(setup, booking, plan)),
@@ -49,82 +54,99 @@ async def receipt(desk: Desk, tx: Tx, id: str) -> Card:
     return Card(text, list(filter(None, blocks)))
 
 
-def listing(setup: Setup, customer: str, bookings: Sequence[Booking], waiting: Sequence[Request]) -> Card:
-    if not bookings and not waiting:
+@live_card("booking", Booking)
+async def booking_card(desk: Desk, tx: Tx, id: str) -> Card:
+    """A booking in two lines, with no buttons."""
+    return Card(booking_line(tx.setup, await tx.need(Booking, id)))
+
+
+@live_card("bookings", Customer)
+async def bookings_card(desk: Desk, tx: Tx, customer: str) -> Card:
+    items = await open_business(tx, customer)
+    if not items:
         return choices.menu(customer, "You have no open bookings.")
-    lines, blocks = [], []
-    for booking in bookings[:MOST_LISTED]:
-        lines.append(booking_line(setup, booking))
-        if booking.estimate and booking.change:
-            lines[-1] += f"\n🔧 A new estimate waits for your answer: {price(setup, booking.change.quote)}"
-        blocks += [section(lines[-1]), actions(*_answers(booking), *booking_buttons(booking))]
-    drafts = {booking.id for booking in bookings if booking.status == "pending"}
-    for request in waiting:
-        if request.offer:
-            lines.append(f"Staff offer {hours.say_when(request.offer)} in place of {_subject(request)}")
-            blocks.append(section(lines[-1], _take(request, request.offer)))
-        elif request.proposal.subject not in drafts:
-            lines.append(f"⏳ Waiting for staff: {_subject(request)}")
-            blocks.append(section(lines[-1], _withdraw(request)))
-    if len(bookings) > MOST_LISTED:
-        blocks.append(context(f"And {len(bookings) - MOST_LISTED} later ones."))
-    return Card("\n".join(lines), list(filter(None, blocks)))
+    lines: list[str] = []
+    blocks: list[Block] = []
+    for item in items:
+        if len(blocks) + len(item.blocks) > ROOM_IN_A_LIST:
+            blocks.append(context(f"And {len(items) - len(lines)} more, which my *Home* tab lists."))
+            break
+        lines.append(item.text)
+        blocks += item.blocks
+    return Card("\n".join(lines), blocks)
 
 
-def reminder(setup: Setup, booking: Booking) -> Card:
-    keep = tool_button("Keep", booking.customer, "keep_booking", "primary", booking_id=booking.id)
-    return card(f"⏰ A reminder:\n{booking_line(setup, booking)}", actions(keep, *booking_buttons(booking, "Move")))
+async def open_business(tx: Tx, customer: str) -> list[Item]:
+    """A customer's open bookings, what else of theirs waits for staff, and the times that staff offer them."""
+    own = await bookings.open_for(tx, customer)
+    items = [_booking_item(tx.setup, booking) for booking in own]
+    drafts = {booking.id for booking in own if booking.status == "pending"}
+    for request in await requests.open_for(tx, customer):
+        if request.proposal.subject not in drafts:
+            text = f"⏳ Waiting for staff: {summary(request)}"
+            items.append(Item(text, [section(text, withdraw_button(request))]))
+    for request in await requests.offers_for(tx, customer):
+        assert request.offer
+        text = f"Staff offer {hours.say_when(request.offer)} in place of {summary(request)}"
+        items.append(Item(text, [section(text, take_button(request, request.offer))]))
+    return items
 
 
-def estimate(setup: Setup, booking: Booking, change: Plan) -> Card:
-    before, after = booking.plan.quote, change.quote
-    added = [f"{line.name}, {setup.show(line.price)}" for line in after.lines[len(before.lines) :]]
+@live_card("reminder", Booking)
+async def reminder(desk: Desk, tx: Tx, id: str) -> Card:
+    booking = await tx.need(Booking, id)
+    line = booking_line(tx.setup, booking)
+    if booking.status != "booked" or booking.displaced:
+        return card(line, actions(*_change_buttons(booking, "Move")))
+    keep = tool_button("Keep", booking.customer, "keep_booking", "primary", showing=booking, booking_id=id)
+    return card(f"⏰ A reminder:\n{line}", actions(keep, *_change_buttons(booking, "Move")))
+
+
+@live_card("displaced", Booking)
+async def displaced(desk: Desk, tx: Tx, id: str) -> Card:
+    booking = await tx.need(Booking, id)
+    line = booking_line(tx.setup, booking)
+    if not booking.needs_a_time:
+        return card(f"We could not keep this booking’s earlier time. It now stands as:\n{line}")
+    apology = card(f"Sorry, we can no longer keep this appointment:\n{line}", actions(_cancel_button(booking)))
+    if booking.change:
+        return Card(f"⏳ {when(booking.change)} waits for staff.").after(apology)
+    return (await other_times(tx, booking)).after(apology)
+
+
+@live_card("estimate", Booking)
+async def estimate(desk: Desk, tx: Tx, id: str) -> Card:
+    booking, setup = await tx.need(Booking, id), tx.setup
+    before, after = booking.plan.quote, booking.proposed.quote
+    if not booking.estimate:
+        waiting = f" {price(setup, after)} waits for staff." if after != before else ""
+        return Card(f"🔧 The estimate for {id} is closed. The agreed total is {price(setup, before)}.{waiting}")
+    added = [f"{line.name}, {line.say(setup.currency)}" for line in after.lines[len(before.lines) :]]
     if after.parts > before.parts:
         added.append(f"Parts, {setup.show(after.parts - before.parts)}")
     return card(
-        f"🔧 *A new estimate for {booking.id}: {price(setup, after)}*",
-        *table({"Bike": booking.bike, "Added": "\n".join(added), "Total before": setup.show(before.total)}),
-        actions(*_answers(booking)),
+        f"🔧 *A new estimate for {id}: {price(setup, after)}*",
+        *table({"Bike": booking.bike, "Added": "\n".join(added), "Total before": price(setup, before)}),
+        actions(*_estimate_buttons(booking)),
     )
 
 
-def paused(request: Request) -> Card:
-    held = " and held the time" if request.proposal.starts else ""
-    return card(
-        f"⏳ *This needs approval*, so I’ve asked our staff{held}. Their answer will come here.",
-        *table(request.proposal.facts),
-        actions(_withdraw(request)),
-    )
+def order_card_for(order: Order) -> Card:
+    return order_card.of(f"{_owner_mark(order)}/{order.id}")
 
 
-def closed(request: Request) -> Card:
-    """Why a request came to nothing."""
-    subject = _subject(request)
-    text = {
-        "rejected": f"Sorry, our staff declined your request ({subject}).",
-        "expired": f"Sorry, nobody answered your request in time, so it has expired ({subject}).",
-        "replaced": f"That change replaces your earlier request, which staff will no longer decide ({subject}).",
-        "failed": f"Sorry, staff agreed to your request, but it is no longer possible ({subject}).",
-    }.get(request.status, f"Your request is withdrawn ({subject}).")
-    offer = None
-    if request.offer:
-        text += f" They offer {hours.say_when(request.offer)} instead."
-        offer = actions(_take(request, request.offer))
-    return card(
-        text,
-        verbatim(f"Their note: {request.note}" if request.status == "rejected" else request.note)
-        if request.note
-        else None,
-        offer,
-    )
+@live_card("order")
+async def order_card(desk: Desk, tx: Tx, owner_and_id: str) -> Card:
+    owner, _, id = owner_and_id.partition("/")
+    order = await tx.get(Order, id)
+    if not order or _owner_mark(order) != owner:
+        return Card("This order has changed hands or been linked anew. Ask for it again to see it.")
 
-
-def order(order: Order, refunds: Sequence[Refund], left: int) -> Card:
     def show(amount: int) -> str:
         return money.show(amount, order.currency)
 
     state = "cancelled" if order.cancelled else order.fulfilment or order.status
-    refunded = [f"{refund.shown}, {REFUND_STATUS[refund.status]}" for refund in refunds]
+    refunded = [f"{each.shown}, {REFUND_STATUS[each.status]}" for each in await refunds.of_order(tx, order)]
     if order.refunded_elsewhere:
         refunded.append(f"{show(order.refunded_elsewhere)}, paid")
     facts = {
@@ -132,36 +154,62 @@ def order(order: Order, refunds: Sequence[Refund], left: int) -> Card:
         "Placed": f"{hours.say_day(order.placed)} {order.placed.year}",
         "Total": f"{show(order.total)}, {order.status.replace('_', ' ')}",
         "Refunds": "\n".join(refunded),
-        "Left to refund": show(left) if refunded else "",
+        "Left to refund": show(await refunds.left(tx, order)) if refunded else "",
     }
     return card(f"*Order {escape(order.number)}* is {escape(state.replace('_', ' '))}.", *table(facts))
 
 
-def refund(refund: Refund) -> Card:
+@live_card("refund", Refund)
+async def refund(desk: Desk, tx: Tx, id: str) -> Card:
+    return Card(refund_news(await tx.need(Refund, id)))
+
+
+def refund_news(refund: Refund) -> str:
     what = f"Your refund of {refund.shown} on {escape(refund.order_number)}"
     if refund.status == "paid":
-        return Card(f"💸 {what} has been paid.")
-    return Card(f"✅ {what} is approved. Staff will send the money, and I’ll tell you when they have.")
+        return f"💸 {what} has been paid."
+    return f"✅ {what} is approved. Staff will send the money, and I’ll tell you when they have."
 
 
-def _subject(request: Request) -> str:
-    return escape(request.proposal.summary)
+def listing(setup: Setup, customer: str, own: Sequence[Booking], waiting: Sequence[Request]) -> Card:
+    return bookings_card.of(customer)
 
 
-def _answers(booking: Booking) -> list[Block]:
+def order(order: Order, made: Sequence[Refund], left: int) -> Card:
+    return order_card_for(order)
+
+
+def _owner_mark(order: Order) -> str:
+    """A card must stop following an order that becomes someone else's. This tells, without keeping their address."""
+    return f"{zlib.crc32(order.owner.encode()):x}"
+
+
+def _booking_item(setup: Setup, booking: Booking) -> Item:
+    text = booking_line(setup, booking)
+    if booking.estimate and booking.change:
+        text += f"\n🔧 A new estimate waits for your answer: {price(setup, booking.change.quote)}"
+    buttons = actions(*_estimate_buttons(booking), *_change_buttons(booking))
+    return Item(text, [section(text), buttons] if buttons else [section(text)])
+
+
+def _change_buttons(booking: Booking, change: str = "Change time") -> list[Block]:
+    if booking.status not in ("pending", "booked"):
+        return []
+    return [tool_button(change, booking.customer, "check_availability", booking_id=booking.id), _cancel_button(booking)]
+
+
+def _cancel_button(booking: Booking) -> Block:
+    question = f"Cancel {booking.plan.quote.work} on {hours.say_when(booking.plan.start)}?"
+    return tool_button(
+        "Cancel", booking.customer, "cancel_booking", "danger", question, showing=booking, booking_id=booking.id
+    )
+
+
+def _estimate_buttons(booking: Booking) -> list[Block]:
     if not booking.estimate:
         return []
-    answer = {"booking_id": booking.id, "estimate": booking.estimate}
+    id, customer, estimate = booking.id, booking.customer, booking.estimate
     return [
-        tool_button("Accept", booking.customer, "accept_estimate", "primary", None, **answer),
-        tool_button("Decline", booking.customer, "decline_estimate", None, None, **answer),
+        tool_button("Accept", customer, "accept_estimate", "primary", booking_id=id, estimate=estimate),
+        tool_button("Decline", customer, "decline_estimate", booking_id=id, estimate=estimate),
     ]
-
-
-def _take(request: Request, offer: datetime) -> Block:
-    label = f"Take {hours.say_when(offer)}"
-    return tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id)
-
-
-def _withdraw(request: Request) -> Block:
-    return tool_button("Withdraw request", request.customer, "withdraw_request", request_id=request.id)

@@ -5,18 +5,23 @@ Each control carries its screen in its block id, so whatever a press changes, th
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from bot.cards.roles import Role, require
 from bot.slack.blocks import Block, Card, actions, button, context, divider, notice, section
 from bot.slack.desk import Desk
-from bot.slack.outbox import Whisper
+from bot.slack.live import LIVE_FOR, Posted, live_card
+from bot.slack.outbox import Redraw, Whisper
 from bot.slack.place import Place
 from bot.tasks import Task
+from shop import hours
 from shop.errors import Refusal
+from shop.storage import keys
 from shop.storage.lanes import Lease
+from shop.storage.record import Record
 from shop.storage.tx import Tx
 
 # Slack takes 50 blocks in a message and 100 on Home. The rest is for a banner, the title and the page buttons.
@@ -25,6 +30,8 @@ ROOM_ON_HOME = 90
 MOST_BANNER_BLOCKS = 4
 # A page of long texts ends early.
 CHARACTERS_PER_BLOCK = 100
+# Opening Home draws it afresh, so a change of hours need not reach everyone who ever opened theirs.
+CUSTOMERS_FOLLOW_SETUP_FOR = timedelta(days=1)
 
 Surface = Literal["message", "ephemeral", "home"]
 # Blocks that stay together on one page.
@@ -130,7 +137,8 @@ class Refresh(Task):
     """Draws a screen once the press's change is stored, under the press's answer."""
 
     user: str
-    spot: OpenScreen
+    # Version 0.1.0 queued it as "spot".
+    where: OpenScreen = Field(validation_alias=AliasChoices("where", "spot"))
     banner: Card | None = None
 
     @property
@@ -138,25 +146,64 @@ class Refresh(Task):
         return f"whisper:{self.user}"
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        tx, viewer, spot = await desk.store.begin(), Viewer(desk, self.user), self.spot
-        on_home = spot.surface == "home"
-        banner = self.banner
+        where = self.where
+        if where.surface == "home":
+            await super().run(desk, lease)
+            return
         try:
-            card = await draw(tx, viewer, spot.screen, on_home=on_home)
+            card = await draw(await desk.store.begin(), Viewer(desk, self.user), where.screen)
+            if banner := self._stamped_banner():
+                card = card.after(Card(banner.text, [*banner.as_blocks(), divider()]))
         except Refusal as refusal:
-            card, banner = notice(str(refusal)), None
-            if on_home:
-                card, banner = await draw(tx, viewer, HOME, on_home=True), card
-        if banner:
-            top = _stamped(banner.as_blocks()[:MOST_BANNER_BLOCKS], spot.screen, first=-MOST_BANNER_BLOCKS)
-            card = card.after(Card(banner.text, [*top, divider()]))
-        if on_home:
-            await desk.slack.call("views.publish", user_id=self.user, view={"type": "home", "blocks": card.blocks})
-        else:
-            # A message that everyone sees keeps its page; the presser gets a copy of their own.
-            own = spot.surface == "ephemeral"
-            whisper = Whisper(user=self.user, card=card, where=spot.place, response_url=spot.response_url, replace=own)
-            await whisper.run(desk, lease)
+            card = notice(str(refusal))
+        # A message that everyone sees keeps its page; the presser gets a copy of their own.
+        own = where.surface == "ephemeral"
+        whisper = Whisper(user=self.user, card=card, where=where.place, response_url=where.response_url, replace=own)
+        await whisper.run(desk, lease)
+
+    async def apply(self, tx: Tx) -> None:
+        ref = home_tab.ref(self.user)
+        await tx.load([OpenHome.key(self.user), Posted.key(ref)])
+        await tx.get(OpenHome, self.user)
+        tx.put(OpenHome(id=self.user, screen=self.where.screen, used=tx.now))
+        if not await tx.get(Posted, ref, guard=False):
+            tx.put(Posted(id=ref, channel=self.user, ts=""))
+        Redraw(about=ref, always=True, banner=self._stamped_banner()).queue(tx)
+
+    def _stamped_banner(self) -> Card | None:
+        if not self.banner:
+            return None
+        top = self.banner.as_blocks()[:MOST_BANNER_BLOCKS]
+        return Card(self.banner.text, _stamped(top, self.where.screen, first=-MOST_BANNER_BLOCKS))
+
+
+class OpenHome(Record):
+    """What someone's Home tab was left showing."""
+
+    kind = "home"
+    lifetime = LIVE_FOR
+
+    screen: Screen
+    used: datetime
+
+
+@live_card("home", OpenHome)
+async def home_tab(desk: Desk, tx: Tx, user: str) -> Card:
+    left, viewer = await tx.get(OpenHome, user, guard=False), Viewer(desk, user)
+    if tx.is_staff(user):
+        follow_the_shop(tx)
+    elif left and tx.is_before(left.used + CUSTOMERS_FOLLOW_SETUP_FOR):
+        tx.depend_on(keys.SETUP_REVISION)
+    try:
+        return await draw(tx, viewer, left.screen if left else HOME, on_home=True)
+    except Refusal as refusal:
+        return (await draw(tx, viewer, HOME, on_home=True)).after(notice(str(refusal)))
+
+
+def follow_the_shop(tx: Tx) -> None:
+    """For a live screen of staff's, which shows the hours and the mechanics, and knows what day it is."""
+    tx.depend_on(keys.SETUP_REVISION)
+    tx.is_before(hours.at(tx.local.date() + timedelta(days=1), 0))
 
 
 class RefreshBehind(Task):

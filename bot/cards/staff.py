@@ -4,14 +4,15 @@ from bot.conversation.cases import ASIDE, Case
 from bot.conversation.tickets import Ticket
 from bot.slack.blocks import Block, Card, actions, button, context, header, section, table, verbatim
 from bot.slack.desk import Desk
-from bot.slack.outbox import live_card
+from bot.slack.live import live_card
 from bot.slack.place import Place
 from bot.slack.text import escape, mention
-from shop import hours, refunds
+from shop import hours, refunds, requests
 from shop.language import money
 from shop.orders import Order
 from shop.refunds import Refund
 from shop.requests import Request
+from shop.storage import keys
 from shop.storage.tx import Tx
 
 PRIORITY: dict[str, str] = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
@@ -21,7 +22,7 @@ ALERTS = {"safety": "🚨 Safety fault", "billing": "💳 Billing dispute", "com
 def decision_buttons(request: Request) -> Block | None:
     third = "Note or other time…" if request.proposal.starts else "Decline with a note…"
     return actions(
-        button("Approve", "approve", request.id, "primary"),
+        button("Approve", "approve", request.id, "primary") if not request.obstacle else None,
         button("Reject", "reject", request.id, "danger"),
         button(third, "decline", request.id),
     )
@@ -29,6 +30,10 @@ def decision_buttons(request: Request) -> Block | None:
 
 def outcome(request: Request) -> str:
     by = mention(request.decided_by or "")
+    if booked := request.booked_instead:
+        if booked == request.offer:
+            return f"✅ Booked for {hours.say_when(booked)}, the time that {by} offered"
+        return f"↩️ The customer booked {hours.say_when(booked)} instead of the time that {by} offered"
     offer = f", who offered {hours.say_when(request.offer)}" if request.offer else ""
     return {
         "waiting": "⏳ Waiting for a decision",
@@ -47,6 +52,11 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     request = await tx.need(Request, id)
     proposal, place = request.proposal, Place.of(request.origin)
     waiting = request.status == "waiting"
+    if waiting:
+        # The expiry is shown in the shop's time zone.
+        tx.depend_on(keys.SETUP_REVISION)
+    lapsed = request.offer and not request.booked_instead and not await requests.offer_stands(tx, request)
+    warning = f"⚠️ *{request.obstacle}* The customer has been offered other times."
     footnotes = (
         f"Priority: {PRIORITY[request.priority]}",
         f"Expires {hours.say_when(request.expires.astimezone(tx.setup.zone))}" if waiting else "",
@@ -56,20 +66,23 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     blocks = [
         header(f"{proposal.title} needs approval" if waiting else proposal.title),
         section(f"For {mention(request.customer)}. {escape(proposal.why or '')}"),
-        *table(proposal.facts | await _order_history(tx, proposal.subject)),
+        *table(proposal.facts | await _order_history(tx, request)),
         context(" · ".join(filter(None, footnotes))),
+        section(warning) if waiting and request.obstacle else None,
         decision_buttons(request) if waiting else section(outcome(request)),
+        context("That offer is no longer open.") if lapsed else None,
         verbatim(request.note) if request.note else None,
     ]
     text = f"{outcome(request)}: {escape(proposal.summary)}, for {mention(request.customer)}"
     return Card(text, list(filter(None, blocks)))
 
 
-async def _order_history(tx: Tx, subject: str) -> dict[str, str]:
+async def _order_history(tx: Tx, request: Request) -> dict[str, str]:
     """Drawn afresh, since another refund on the order may be decided while this one waits."""
-    if not subject.startswith(refunds.LETTER):
+    subject = request.proposal.subject
+    if request.status != "waiting" or request.proposal.quote or not (refund := await tx.get(Refund, subject)):
         return {}
-    order = await tx.need(Order, (await tx.need(Refund, subject)).order)
+    order = await tx.need(Order, refund.order)
     others = [each for each in await refunds.of_order(tx, order) if each.id != subject]
     waiting = sum(each.amount for each in others if each.status == "pending")
     before = await refunds.taken(tx, order, but=subject) - waiting
@@ -86,12 +99,11 @@ def mark_paid_button(refund: Refund) -> Block:
 @live_card("payout", Refund)
 async def payout_card(desk: Desk, tx: Tx, id: str) -> Card:
     refund = await tx.need(Refund, id)
-    order = await tx.need(Order, refund.order)
     what = f"{refund.shown} to {mention(refund.customer)} on {escape(refund.order_number)}"
     basis = f"Approved by {mention(refund.approved_by)}" if refund.approved_by else "Within the refund limit"
     paid = refund.status == "paid"
     text = f"💸 Refund paid: {what}" if paid else f"💸 *Refund to pay:* {what}"
-    in_doubt = not paid and (refunds.is_in_doubt(refund) or await refunds.taken(tx, order) > order.total)
+    in_doubt = not paid and await _may_be_paid_already(tx, refund)
     blocks = [
         section(text),
         *table({"Reason": refund.reason}),
@@ -100,6 +112,11 @@ async def payout_card(desk: Desk, tx: Tx, id: str) -> Card:
         None if paid else actions(mark_paid_button(refund)),
     ]
     return Card(text, list(filter(None, blocks)))
+
+
+async def _may_be_paid_already(tx: Tx, refund: Refund) -> bool:
+    order = await tx.need(Order, refund.order)
+    return refunds.is_in_doubt(refund) or await refunds.taken(tx, order) > order.total
 
 
 def case_buttons(case: Case) -> Block | None:
@@ -111,12 +128,12 @@ def case_buttons(case: Case) -> Block | None:
     )
 
 
-@live_card("case", Case)
+@live_card("case", hears_replies=True)
 async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
     case = await Case.by_ref(tx, ref)
     if not case:
         return Card("This conversation is closed.")
-    ticket = case.alert or await tx.get(Ticket, case.place.key)
+    ticket = case.alert or (await tx.get(Ticket, case.place.key) if case.status != "closed" else None)
     title = ALERTS.get(ticket.category if ticket else "", "🙋 A customer needs a person")
     taker = mention(case.taken_by or "")
     state = {

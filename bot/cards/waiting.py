@@ -2,10 +2,9 @@
 
 from bot.cards import jobs, staff
 from bot.cards.screens import Listing, Row, Viewer, screen
-from bot.conversation.cases import Case
-from bot.conversation.tickets import Ticket
+from bot.conversation import cases
 from bot.slack.blocks import section, verbatim
-from bot.slack.outbox import Posted
+from bot.slack.live import Posted
 from bot.slack.place import Place
 from bot.slack.text import clip, mention
 from shop import disruption, requests
@@ -16,7 +15,7 @@ from shop.refunds import Refund
 from shop.storage import keys
 from shop.storage.tx import Tx
 
-SETS = (keys.WAITING_REQUESTS, keys.OPEN_CASES, keys.DISPLACED_BOOKINGS, keys.UNPAID_REFUNDS)
+SETS = (keys.WAITING_REQUESTS, keys.DISPLACED_BOOKINGS, keys.UNPAID_REFUNDS)
 # A backlog must not push today’s jobs off the first page of Home.
 UNMARKED_SHOWN = 10
 CASE_STATES = {"waiting": "waiting for a person", "flagged": "needs a look", "taken": "talking to {}"}
@@ -34,6 +33,7 @@ async def unpaid_list(tx: Tx, viewer: Viewer, _: str) -> Listing:
 
 async def count(tx: Tx) -> int:
     listed = sum([len(await tx.members(key)) for key in SETS])
+    listed += len(await cases.all_open(tx))
     return listed + len(await disruption.unattended(tx)) + await count_unmarked(tx)
 
 
@@ -58,8 +58,7 @@ async def _unmarked(tx: Tx) -> dict[str, list[Row]]:
 
 async def _requests(tx: Tx, viewer: Viewer) -> list[Row]:
     waiting = await requests.waiting(tx)
-    await tx.load(Ticket.key(Place.of(request.origin).key) for request in waiting)
-    cards = [await staff.request_card(viewer.desk, tx, request.id) for request in waiting]
+    cards = [await staff.request_card.draw(viewer.desk, tx, request.id) for request in waiting]
     return [[block for block in card.as_blocks() if block["type"] != "header"] for card in cards]
 
 
@@ -67,15 +66,15 @@ async def _refunds(tx: Tx, viewer: Viewer) -> list[Row]:
     unpaid = await tx.many(Refund, await tx.members(keys.UNPAID_REFUNDS), guard=False)
     await tx.load(Order.key(refund.order) for refund in unpaid)
     unpaid.sort(key=lambda refund: refund.asked)
-    return [(await staff.payout_card(viewer.desk, tx, refund.id)).as_blocks() for refund in unpaid]
+    return [(await staff.payout_card.draw(viewer.desk, tx, refund.id)).as_blocks() for refund in unpaid]
 
 
 async def _cases(tx: Tx, viewer: Viewer) -> list[Row]:
-    cases = await tx.many(Case, await tx.members(keys.OPEN_CASES), guard=False)
-    cards = {card.id: card for card in await tx.many(Posted, (case.card for case in cases), guard=False)}
+    listed = await cases.all_open(tx)
+    cards = {card.id: card for card in await tx.many(Posted, (case.card for case in listed), guard=False)}
     rows: list[Row] = []
     for state, wording in CASE_STATES.items():
-        for case in (case for case in cases if case.status == state):
+        for case in (case for case in listed if case.status == state):
             text = f"{case.who} · {wording.format(mention(case.taken_by or ''))}"
             if card := cards.get(case.card):
                 text += f" · <{viewer.desk.slack.link(Place(card.channel, card.ts))}|Open the card>"

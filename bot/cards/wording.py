@@ -7,7 +7,7 @@ from pydantic_core import to_json
 from bot.slack import blocks
 from bot.slack.blocks import Block
 from bot.slack.text import escape, mention
-from shop import customers, hours
+from shop import catalog, customers, hours
 from shop.bookings import Booking, Plan
 from shop.catalog import Quote
 from shop.setup import Setup
@@ -42,19 +42,21 @@ def tool_button(
     tool: str,
     style: Literal["primary", "danger"] | None = None,
     confirm: str | None = None,
+    *,
+    showing: Booking | None = None,
     **arguments: Any,
 ) -> Block:
-    """A button that calls a tool with no model. It works only for `customer`, and acts only as the presser."""
-    value = to_json([customer, tool, {name: value for name, value in arguments.items() if value}]).decode()
+    """A button that calls a tool with no model. It works only for `customer`, and acts only as the presser.
+
+    If the booking that its card is `showing` has other terms by the time of the press, the customer is asked again.
+    """
+    given = {name: value for name, value in arguments.items() if value}
+    value = to_json([customer, tool, given, {showing.id: showing.terms} if showing else {}]).decode()
     return blocks.button(label, "tool", value, style, confirm)
 
 
 def price(setup: Setup, quote: Quote) -> str:
-    notes = [f"{quote.discount_percent}% off"] if quote.discount else []
-    if quote.parts:
-        notes.append(f"with {setup.show(quote.parts)} of parts")
-    detail = f" ({', '.join(notes)})" if notes else ""
-    return f"{setup.show(quote.total)}{' plus parts' if quote.plus_parts else ''}{detail}"
+    return catalog.say_price(setup, quote)
 
 
 def when(plan: Plan) -> str:

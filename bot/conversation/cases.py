@@ -9,7 +9,7 @@ from bot.conversation.memory import Thread
 from bot.conversation.tickets import Triage
 from bot.slack.blocks import Card, card, prose, verbatim
 from bot.slack.files import CopyFile
-from bot.slack.outbox import Post, Redraw
+from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import clip, mention
 from bot.tasks import Task
@@ -100,6 +100,17 @@ async def current(tx: Tx, place: Place) -> Case | None:
     return case if case and case.status != "closed" else None
 
 
+async def all_open(tx: Tx) -> list[Case]:
+    return await tx.many(Case, await tx.members(keys.OPEN_CASES), guard=False)
+
+
+async def drop_expired(tx: Tx) -> None:
+    """A case that nobody touches for long expires, and leaves its id behind."""
+    listed = await tx.members(keys.OPEN_CASES)
+    for id in set(listed) - {case.id for case in await tx.many(Case, listed)}:
+        tx.do("SREM", keys.OPEN_CASES, id)
+
+
 async def has_room(tx: Tx, place: Place, customer: str) -> bool:
     """One customer's cards must not crowd everyone else's out of the staff channel."""
     return bool(await current(tx, place)) or int(await tx.text(_opened_by(customer)) or 0) < MOST_CARDS_AN_HOUR
@@ -112,7 +123,6 @@ async def flag(tx: Tx, place: Place, customer: str, summary: str, files: Sequenc
             memory.remember(case.others, customer)
             half = LONGEST_SUMMARY // 2
             case.summary = f"{clip(case.summary, half)}\n\n{clip(summary, half)}"
-        Redraw(about=case.card).queue(tx)
     else:
         id, summary = place.conversation, clip(summary, LONGEST_SUMMARY)
         case = Case(id=id, number=new_id("C"), place=place, customer=customer, summary=summary, opened=tx.now)
@@ -152,8 +162,8 @@ async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> 
             if not in_person:
                 _brief_staff(tx, case, await tx.get(Thread, case.place.key, guard=False))
         case.status, case.taken_by = "taken", by
+        tx.put(case)
         tx.audit(by, "case.taken", case.number)
-        Redraw(about=case.card).queue(tx)
         if not in_person:
             Post(to=case.place, card=Card(f"{mention(by)} from the workshop has joined you.")).queue(tx)
             rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
@@ -178,7 +188,6 @@ def hand_back(tx: Tx, case: Case, by: str) -> None:
     tx.unwake(case.timer)
     tx.do("SREM", keys.OPEN_CASES, case.id)
     tx.audit(by, "case.closed", case.number)
-    Redraw(about=case.card).queue(tx)
 
 
 def follow(tx: Tx, case: Case, place: Place) -> None:

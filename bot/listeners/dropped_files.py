@@ -11,7 +11,7 @@ from bot.cards.imports import KEPT_FOR, NO_COLUMN, Import, columns_form, keep_wh
 from bot.listeners.interactions import Form, Press, on_press, on_submit
 from bot.slack.blocks import Modal
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post, Redraw
+from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.tasks import Task
 from shop.errors import Refusal
@@ -137,7 +137,6 @@ def _save(tx: Tx, job: Import) -> None:
     tx.put(job)
     tx.do("SADD", RECENT_IMPORTS, job.id)
     tx.do("EXPIRE", RECENT_IMPORTS, int(KEPT_FOR.total_seconds()))
-    Redraw(to=job.to, about=job.about).queue(tx)
 
 
 class AdvanceImport(Task):

@@ -6,9 +6,10 @@ from bot.conversation.cases import Case
 from bot.conversation.memory import Thread
 from bot.conversation.tickets import Ticket
 from bot.listeners import dropped_files
+from bot.slack import live
 from bot.slack.blocks import notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post, Redraw
+from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop import admin, erasure
@@ -57,6 +58,7 @@ async def _forget_thread(tx: Tx, thread: str, customer: str) -> None:
             raise Refusal("The desk is answering that customer just now. Try again in a moment.")
     for lane in ("in", "triage", "out"):
         tx.do("DEL", keys.set_aside(f"{lane}:{thread}"))
+    await live.erase_prefaces(tx, thread)
     for record in (await tx.get(Thread, thread), await tx.get(Ticket, thread)):
         if record:
             tx.delete(record)
@@ -74,4 +76,3 @@ async def _forget_thread(tx: Tx, thread: str, customer: str) -> None:
 
 def _forget_card(tx: Tx, card: str) -> None:
     tx.do("DEL", keys.set_aside(f"out:{card}"))
-    Redraw(about=card).queue(tx)

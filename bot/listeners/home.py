@@ -4,19 +4,19 @@ from datetime import timedelta
 from typing import Any
 
 from bot.cards import board, jobs, receipts, waiting
-from bot.cards.screens import HOME, Listing, OpenScreen, Refresh, Row, Viewer, open_button, screen, text_rows
-from bot.cards.wording import booking_line, tool_button
-from bot.slack.blocks import actions, context, section
+from bot.cards.screens import HOME, Listing, OpenScreen, Refresh, Viewer, open_button, screen, text_rows
+from bot.cards.wording import tool_button
+from bot.slack.blocks import context
 from bot.slack.desk import Desk
 from bot.slack.text import escape
-from shop import bookings, customers, disruption, hours
+from shop import customers, disruption, hours, refunds
 from shop.jobs import in_the_shop
 from shop.storage.tx import Tx
 
 
 async def opened(desk: Desk, event: dict[str, Any]) -> None:
     async def work(tx: Tx) -> None:
-        Refresh(user=event["user"], spot=OpenScreen(screen=HOME, surface="home")).queue(tx)
+        Refresh(user=event["user"], where=OpenScreen(screen=HOME, surface="home")).queue(tx)
 
     if event.get("tab") == "home":
         await desk.store.transact(work)
@@ -50,15 +50,14 @@ async def _for_staff(tx: Tx, viewer: Viewer) -> Listing:
 
 async def _for_customer(tx: Tx, user: str) -> Listing:
     setup, bikes = tx.setup, (await customers.get(tx, user)).bikes
-    booked: list[Row] = [
-        [section(booking_line(setup, booking)), actions(*receipts.booking_buttons(booking))]
-        for booking in await bookings.open_for(tx, user)
-    ]
+    booked = [item.blocks for item in await receipts.open_business(tx, user)]
+    owed = [each for each in await refunds.recent(tx, user) if each.status == "approved"]
     about = [f"Hours: {hours.say_hours(setup)}", escape(setup.facts.get("address", ""))]
     return Listing(
         f"*{escape(setup.name)}*\nPress a button here, and I’ll answer in the *Messages* tab.",
         {
             "*Your bookings*": booked or [[context("You have no open bookings.")]],
+            "*Refunds on their way*": text_rows([receipts.refund_news(each) for each in owed]),
             "*Your bikes*": text_rows([f"🚲 {escape(str(bike))}" for bike in bikes])
             or [[context("Tell me about your bike, and I’ll remember it.")]],
             "*The shop*": [[context("\n".join(filter(None, about)))]],

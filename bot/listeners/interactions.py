@@ -13,7 +13,7 @@ from bot.cards.roles import Role, require
 from bot.cards.screens import OpenScreen, Refresh, RefreshBehind, Screen, Surface
 from bot.slack.blocks import Block, Card, Modal, notice, plain
 from bot.slack.desk import Desk
-from bot.slack.outbox import Redraw, Whisper
+from bot.slack.outbox import Whisper
 from bot.slack.place import Place
 from bot.tasks import PermanentFailure, TryLater
 from shop.errors import Refusal
@@ -39,7 +39,7 @@ class Press:
     # The screen that the button is on, if it is on one.
     screen: Screen | None = None
 
-    def spot(self, screen: Screen) -> OpenScreen:
+    def showing(self, screen: Screen) -> OpenScreen:
         return OpenScreen(screen=screen, surface=self.surface, place=self.place, response_url=self.response_url)
 
 
@@ -96,7 +96,7 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
     if not (registered := _buttons.get(name)):
         return
     (role, handler), press = registered, _read_press(desk, body, action)
-    spot = press.spot(press.screen) if press.screen else None
+    source = press.showing(press.screen) if press.screen else None
 
     async def work(tx: Tx) -> Modal | None:
         try:
@@ -108,17 +108,17 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
         if isinstance(answer, Modal):
             return answer
         if isinstance(answer, Screen):
-            Refresh(user=press.user, spot=press.spot(answer)).queue(tx)
+            Refresh(user=press.user, where=press.showing(answer)).queue(tx)
             return None
-        if spot:
-            _redraw(tx, press.user, spot, answer)
-        if answer and (not spot or spot.surface == "message"):
+        if source:
+            _redraw(tx, press.user, source, answer)
+        if answer and (not source or source.surface == "message"):
             Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
         return None
 
     if modal := await desk.store.transact(work, [_reads[name](press)] if name in _reads else []):
-        if spot:
-            modal = modal._replace(subject=f"{modal.subject}\n{spot.model_dump_json()}")
+        if source:
+            modal = modal._replace(subject=f"{modal.subject}\n{source.model_dump_json()}")
         await open_modal(desk, body["trigger_id"], modal)
 
 
@@ -138,7 +138,7 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
     role, handler = registered
     values = {block: _value(next(iter(inputs.values()))) for block, inputs in view["state"]["values"].items()}
     subject, _, opened_from = view.get("private_metadata", "").partition("\n")
-    form, spot = (
+    form, source = (
         Form(desk, body["user"]["id"], subject, values),
         opened_from and OpenScreen.model_validate_json(opened_from),
     )
@@ -151,9 +151,9 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
             return Card("This form was saved the first time you sent it.")
         tx.do("SET", done_already, 1, "EX", REMEMBER_FORM_SECONDS)
         answer = await handler(tx, form)
-        if spot:
-            _redraw(tx, form.user, spot, answer)
-        return answer if not spot or spot.surface == "message" else None
+        if source:
+            _redraw(tx, form.user, source, answer)
+        return answer if not source or source.surface == "message" else None
 
     try:
         answer = await desk.store.transact(work)
@@ -166,15 +166,14 @@ async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
     return {"response_action": "update", "view": done}
 
 
-def _redraw(tx: Tx, user: str, spot: OpenScreen, banner: Card | None) -> None:
-    if spot.surface == "message":
-        # A screen that everyone sees is a live card of the same name.
-        Redraw(about=f"{spot.screen.name}:{spot.screen.about}").queue(tx)
+def _redraw(tx: Tx, user: str, source: OpenScreen, banner: Card | None) -> None:
+    if source.surface == "message":
+        # A screen that everyone sees is a live card, which redraws itself.
         return
-    inboxes = {lane for lane, *_ in tx.pushes if lane.startswith("in:") and spot.surface == "home"}
+    inboxes = {lane for lane, *_ in tx.pushes if lane.startswith("in:") and source.surface == "home"}
     if inboxes and not banner:
         banner = Card("💬 My answer is in the *Messages* tab.")
-    refresh = Refresh(user=user, spot=spot, banner=banner)
+    refresh = Refresh(user=user, where=source, banner=banner)
     refresh.queue(tx)
     for inbox in inboxes:
         RefreshBehind(inbox=inbox, refresh=refresh).queue(tx)

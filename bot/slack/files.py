@@ -3,7 +3,6 @@
 from bot.slack.blocks import notice
 from bot.slack.desk import Desk
 from bot.slack.outbox import Outgoing, Post
-from shop.bookings import Booking
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -11,6 +10,9 @@ LARGEST_PHOTO = 20 * 2**20
 
 
 class Upload(Outgoing):
+    # Escaped. It goes above the file.
+    comment: str = ""
+
     async def content(self, desk: Desk, tx: Tx) -> tuple[str, bytes]:
         raise NotImplementedError
 
@@ -18,7 +20,7 @@ class Upload(Outgoing):
         tx, posted = await self.locate(desk, lease)
         name, data = await self.content(desk, tx)
         thread = posted.ts if posted else self.to.thread
-        await desk.slack.upload(name, data, await desk.slack.channel_of(self.to), thread or None)
+        await desk.slack.upload(name, data, await desk.slack.channel_of(self.to), thread or None, self.comment)
 
 
 class CopyFile(Upload):
@@ -31,22 +33,3 @@ class CopyFile(Upload):
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         Post(about=self.about, card=notice(f"⚠️ A file could not be passed on ({cause}).")).queue(tx)
-
-
-class CalendarFile(Upload):
-    booking: str
-
-    async def content(self, desk: Desk, tx: Tx) -> tuple[str, bytes]:
-        from shop.files.invite import calendar_file
-
-        tx = await desk.store.begin([Booking.key(self.booking)])
-        booking, setup = await tx.need(Booking, self.booking), tx.setup
-        plan = booking.plan
-        return f"{booking.id}.ics", calendar_file(
-            uid=f"{booking.id}@front-desk",
-            title=f"{plan.quote.work} at {setup.name}",
-            start=plan.start.replace(tzinfo=setup.zone),
-            end=plan.end.replace(tzinfo=setup.zone),
-            location=setup.facts.get("address", ""),
-            sequence=booking.revision,
-        )

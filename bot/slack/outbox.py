@@ -5,20 +5,21 @@ unknown, the conversation is searched for that id before anything is sent again.
 """
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
 from bot import logs, metrics
-from bot.slack.blocks import Card, notice
+from bot.slack import live
+from bot.slack.blocks import Card, divider, notice
 from bot.slack.desk import Desk
+from bot.slack.live import Drawing, Posted, Preface
 from bot.slack.place import STAFF_CHANNEL, Place
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop.storage import keys
 from shop.storage.lanes import Lease, LeaseLost, created_at
-from shop.storage.record import Record
-from shop.storage.tx import Tx
+from shop.storage.tx import Sources, Tx
 
 CLOCK_SKEW_SECONDS = 300
 # A private answer that comes later than this only confuses.
@@ -26,30 +27,8 @@ WHISPER_SECONDS = 300
 SECOND_LOOK_AFTER = timedelta(seconds=15)
 # About half an hour of tries.
 MOST_FAILED_SENDS = 60
+HEAR_REPLIES_SECONDS = 90 * 24 * 3600
 REPLACED = Card("_Replaced by a newer card._")
-
-Drawer = Callable[[Desk, Tx, str], Awaitable[Card]]
-_drawers: dict[str, tuple[type[Record], Drawer]] = {}
-
-
-def live_card(name: str, record: type[Record]) -> Callable[[Drawer], Drawer]:
-    """Registers how the card `name:id` is drawn from its record, whenever it is posted or redrawn."""
-
-    def register(drawer: Drawer) -> Drawer:
-        _drawers[name] = record, drawer
-        return drawer
-
-    return register
-
-
-class Posted(Record):
-    """Where a live card is."""
-
-    kind = "posted"
-    lifetime = timedelta(days=400)
-
-    channel: str
-    ts: str
 
 
 class Outgoing(Task):
@@ -63,18 +42,16 @@ class Outgoing(Task):
         return f"out:{self.about if self.to == STAFF_CHANNEL else self.to.key}"
 
     def reads(self, tx: Tx) -> list[str]:
-        name, _, id = self.about.partition(":")
-        return [Posted.key(self.about), _drawers[name][0].key(id)] if name in _drawers else []
+        if not self.about:
+            return []
+        kind, id = live.kind_of(self.about)
+        return [Posted.key(self.about), *([kind.record.key(id)] if kind.record else [])]
 
     async def locate(self, desk: Desk, lease: Lease) -> tuple[Tx, Posted | None]:
         if not self.about:
             return desk.store.assume(), None
         tx = await self.begin(desk, lease)
         return tx, await tx.get(Posted, self.about, guard=False)
-
-    async def draw(self, desk: Desk, tx: Tx) -> Card:
-        name, _, id = self.about.partition(":")
-        return await _drawers[name][1](desk, tx, id)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         if self.to == STAFF_CHANNEL:
@@ -90,40 +67,52 @@ class Post(Outgoing):
     """With a `card`, sends it (under the live card `about`, if given). Without, sends the live card itself."""
 
     card: Card | None = None
+    # Goes above the live card, in its message.
+    preface: Card | None = None
     broadcast: bool = False
     is_report: bool = False
 
+    def queue(self, tx: Tx) -> None:
+        if not self.card:
+            super().queue(tx)
+            return
+        for fixed, ref in live.split(self.card):
+            message = {"card": None, "about": ref, "preface": fixed} if ref else {"card": fixed}
+            Task.queue(self.model_copy(update=message), tx)
+
     async def run(self, desk: Desk, lease: Lease) -> None:
-        drawn, posted = await self.locate(desk, lease)
+        begun, posted = await self.locate(desk, lease)
         channel = await desk.slack.channel_of(self.to)
         thread = posted.ts if posted and self.card else self.to.thread
-        live = "" if self.card else self.about
-        search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=live)
+        ref = "" if self.card else self.about
+        search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=ref)
         copies = []
         # If Slack will not let us look, a possible double is better than a loss.
         with suppress(PermanentFailure):
             copies = await search.copies(desk) if lease.retried else []
+        drawing = Drawing(self.card, Sources()) if self.card else await live.draw(desk, begun, ref)
 
         async def record(tx: Tx) -> None:
-            if live:
-                await self._remember(tx, channel, ts)
-                # In any other transaction, the record has changed since the card was drawn.
-                if copies or tx is not drawn:
-                    Redraw(to=self.to, about=live).queue(tx)
+            if ref:
+                redraw = Redraw(about=ref)
+                unsure = live.follow(tx, await self._take_place(tx, channel, ts), drawing, str(redraw))
+                # In any other transaction, a record has changed since the card was drawn.
+                if copies or unsure or tx is not begun:
+                    Redraw(about=ref, always=bool(copies)).queue(tx)
             if lease.retried:
                 await search.schedule(tx)
             tx.finish()
 
         async with search.if_overtaken(desk):
-            ts = copies[0] if copies else await self._send(desk, drawn, lease, channel, thread)
-            await desk.store.transact(record, lease=lease, begun=drawn)
+            card = drawing.card.after(self.preface)
+            ts = copies[0] if copies else await self._send(desk, card, lease, channel, thread)
+            await desk.store.transact(record, lease=lease, begun=begun)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         if not self.is_report:
             await super().set_aside(tx, cause)
 
-    async def _send(self, desk: Desk, tx: Tx, lease: Lease, channel: str, thread: str) -> str:
-        card = self.card or await self.draw(desk, tx)
+    async def _send(self, desk: Desk, card: Card, lease: Lease, channel: str, thread: str) -> str:
         lease.check()
         try:
             sent = await desk.slack.call(
@@ -144,42 +133,92 @@ class Post(Outgoing):
             raise
         return str(sent["ts"])
 
-    async def _remember(self, tx: Tx, channel: str, ts: str) -> None:
-        if older := await tx.get(Posted, self.about):
-            Supersede(to=self.to, channel=older.channel, ts=older.ts).queue(tx)
-        tx.put(Posted(id=self.about, channel=channel, ts=ts))
-        if self.about.startswith("case:"):
-            tx.do("SET", keys.mark("card", ts), self.about, "EX", 90 * 24 * 3600)
+    async def _take_place(self, tx: Tx, channel: str, ts: str) -> Posted:
+        """Makes this copy the one that is kept up."""
+        posted = await tx.get(Posted, self.about) or Posted(id=self.about, channel=channel, ts=ts)
+        older = await tx.get(Preface, self.about) if posted.has_preface or self.preface else None
+        if (posted.channel, posted.ts) != (channel, ts):
+            Supersede(
+                about=self.about, channel=posted.channel, ts=posted.ts, preface=older.card if older else None
+            ).queue(tx)
+        if self.preface:
+            live.keep_preface(tx, Preface(id=self.about, card=self.preface), self.to.key)
+        elif older:
+            tx.delete(older)
+        if live.kind_of(self.about)[0].hears_replies:
+            tx.do("SET", keys.mark("card", ts), self.about, "EX", HEAR_REPLIES_SECONDS)
+        posted.channel, posted.ts, posted.has_preface = channel, ts, bool(self.preface)
+        return posted
 
 
-class Redraw(Outgoing):
+class Edit(Outgoing):
+    """A live card's edits have a lane of their own, so Slack's low limit on edits holds up no new message."""
+
+    @property
+    def lane(self) -> str:
+        return str(Redraw(about=self.about))
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        """It is logged, and the next change tries again."""
+
+
+class Redraw(Edit):
+    """Brings a live card into line with its records. Slack is called only if it now looks different."""
+
+    # What Slack shows is in doubt, or someone is waiting to see it.
+    always: bool = False
+    # Tops a Home tab until the next change.
+    banner: Card | None = None
+
     async def run(self, desk: Desk, lease: Lease) -> None:
-        drawn, posted = await self.locate(desk, lease)
+        begun, posted = await self.locate(desk, lease)
         if not posted:
             return
-        card, again = await self.draw(desk, drawn), RedrawAgain(to=self.to, about=self.about)
-        # A staff card has one lane. A customer's can also be redrawn from another of their threads meanwhile.
-        begun = desk.store.assume() if self.to == STAFF_CHANNEL else drawn
+        await begun.load(posted.watches)
+        drawing, again = await live.draw(desk, begun, self.about), RedrawAgain(about=self.about)
+        differs = self.always or lease.retried or drawing.digest != posted.digest
+        if not (differs or drawing.sources.until or drawing.sources.keys != set(posted.watches)):
+            return
 
         async def record(tx: Tx) -> None:
-            if lease.retried or tx is not begun:
+            latest = await tx.get(Posted, self.about)
+            # A copy that was posted meanwhile looks after itself.
+            if latest and latest.ts == posted.ts:
+                unsure = live.follow(tx, latest, drawing, self.lane)
+                if unsure or tx is not begun:
+                    Redraw(about=self.about).queue(tx)
+            if lease.retried:
                 await again.schedule(tx)
             tx.finish()
 
         async with again.if_overtaken(desk):
             lease.check()
-            await _update(desk, posted.channel, posted.ts, card)
+            if differs:
+                await self._show(desk, begun, posted, drawing.card)
             await desk.store.transact(record, lease=lease, begun=begun)
 
+    async def _show(self, desk: Desk, tx: Tx, posted: Posted, card: Card) -> None:
+        if posted.ts:
+            preface = await tx.get(Preface, self.about) if posted.has_preface else None
+            await _update(desk, posted.channel, posted.ts, card.after(preface.card if preface else None))
+        else:
+            top = [*self.banner.as_blocks(), divider()] if self.banner else []
+            view = {"type": "home", "blocks": [*top, *card.as_blocks()]}
+            await desk.slack.call("views.publish", user_id=posted.channel, view=view)
 
-class Supersede(Outgoing):
+
+class Supersede(Edit):
     """A live card was posted again, so its older copy must not go on showing stale facts."""
 
     channel: str
     ts: str
+    preface: Card | None = None
+
+    def reads(self, tx: Tx) -> list[str]:
+        return []
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await _update(desk, self.channel, self.ts, REPLACED)
+        await _update(desk, self.channel, self.ts, REPLACED.after(self.preface))
 
 
 class SecondLook(Outgoing):
@@ -202,7 +241,7 @@ class SecondLook(Outgoing):
 
 class RedrawAgain(SecondLook):
     async def apply(self, tx: Tx) -> None:
-        Redraw(to=self.to, about=self.about).queue(tx)
+        Redraw(about=self.about, always=True).queue(tx)
 
 
 class Deduplicate(SecondLook):
@@ -267,13 +306,26 @@ class Whisper(Task):
     async def run(self, desk: Desk, lease: Lease) -> None:
         if time.time() - created_at(lease.entry_id) > WHISPER_SECONDS:
             return
-        message = self.card.fields() | ({"thread_ts": self.where.thread} if self.where.thread else {})
+        message = (await _as_it_stands(desk, self.card)).fields() | (
+            {"thread_ts": self.where.thread} if self.where.thread else {}
+        )
         if self.response_url:
             options = {"response_type": "ephemeral", "replace_original": self.replace}
             await desk.slack.respond(self.response_url, message | options)
         else:
             channel = await desk.slack.channel_of(self.where)
             await desk.slack.call("chat.postEphemeral", channel=channel, user=self.user, **message)
+
+
+async def _as_it_stands(desk: Desk, card: Card) -> Card:
+    """Slack does not let a private answer be kept up, so any live card in one is drawn once."""
+    whole = None
+    for fixed, ref in live.split(card):
+        if fixed:
+            whole = fixed.after(whole)
+        if ref:
+            whole = (await live.draw(desk, await desk.store.begin(), ref)).card.after(whole)
+    return whole or card
 
 
 async def _update(desk: Desk, channel: str, ts: str, card: Card) -> None:

@@ -1,6 +1,6 @@
 from bot.slack.blocks import notice
 from bot.tools._base import Outcome, Tool, Visit
-from shop import bookings, estimates
+from shop import bookings, catalog, estimates
 
 
 class DeclineEstimate(Tool):
@@ -16,5 +16,5 @@ class DeclineEstimate(Tool):
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         await estimates.answer(visit.tx, booking, self.estimate, accept=False)
         quote = booking.plan.quote
-        text = f"Understood. We’ll do only {quote.work}, for {visit.tx.setup.show(quote.total)}."
+        text = f"Understood. We’ll do only {quote.work}, for {catalog.say_price(visit.tx.setup, quote)}."
         return Outcome({"estimate": "declined"}, notice(text))

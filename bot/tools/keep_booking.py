@@ -1,4 +1,4 @@
-from bot.cards import wording
+from bot.cards import receipts
 from bot.slack.blocks import Card
 from bot.tools._base import Outcome, Tool, Visit
 from bot.tools._booking import describe
@@ -16,5 +16,5 @@ class KeepBooking(Tool):
         setup, booking = visit.tx.setup, await bookings.own(visit.tx, visit.customer, self.booking_id)
         bookings.check_not_started(booking)
         return Outcome(
-            describe(setup, booking), Card(f"Thanks for confirming.\n{wording.booking_line(setup, booking)}")
+            describe(setup, booking), receipts.booking_card.of(booking.id).after(Card("Thanks for confirming."))
         )

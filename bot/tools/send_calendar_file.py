@@ -1,4 +1,4 @@
-from bot.slack.files import CalendarFile
+from bot.cards import invites
 from bot.tools._base import Outcome, Tool, Visit
 from shop import bookings
 
@@ -13,5 +13,5 @@ class SendCalendarFile(Tool):
     async def run(self, visit: Visit) -> Outcome:
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         bookings.check_not_started(booking)
-        CalendarFile(to=visit.place, booking=booking.id).queue(visit.tx)
+        await invites.send(visit.tx, booking, visit.place)
         return Outcome({"sent": f"{booking.id}.ics"}, told=True)

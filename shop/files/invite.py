@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from icalendar import Calendar, Event
 
 
-def calendar_file(uid: str, title: str, start: datetime, end: datetime, location: str, sequence: int) -> bytes:
+def calendar_file(
+    uid: str, title: str, start: datetime, end: datetime, location: str, sequence: int, *, cancelled: bool = False
+) -> bytes:
     """The same `uid` with a higher `sequence` replaces the earlier entry.
 
     Times with a zone are written in UTC, which no calendar app can misplace around a clock change.
@@ -18,6 +20,8 @@ def calendar_file(uid: str, title: str, start: datetime, end: datetime, location
     for name, moment in (("dtstart", start), ("dtend", end)):
         event.add(name, moment.astimezone(UTC) if moment.tzinfo else moment)
     event.add("summary", " ".join(title.split()))
+    if cancelled:
+        event.add("status", "CANCELLED")
     if location:
         event.add("location", " ".join(location.split()))
     calendar = Calendar()

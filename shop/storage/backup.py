@@ -15,7 +15,7 @@ from shop.errors import Refusal
 from shop.storage import keys
 from shop.storage.backup_file import NOT_DATA, Snapshot, StoredKey
 from shop.storage.lanes import unique_id
-from shop.storage.store import FORMAT
+from shop.storage.migrations import FORMAT, migrate
 
 KEYS_PER_STEP = 500
 # Even, so that a hash's or a sorted set's pairs are never split.
@@ -75,6 +75,7 @@ async def restore(redis: Redis, snapshot: Snapshot, *, overwrite: bool, advance:
     finally:
         await connection.disconnect()
         await redis.connection_pool.release(connection)
+    await migrate(redis)
 
 
 class _Reader:

@@ -15,7 +15,7 @@ from pydantic.dataclasses import dataclass
 
 from shop.errors import Refusal
 from shop.storage import keys
-from shop.storage.store import check_format
+from shop.storage.migrations import check_format
 
 # These belong to running processes, or are in the header.
 NOT_DATA = {keys.FORMAT, keys.LEASES, keys.LEASE_OWNERS, keys.JOURNAL, keys.JOURNAL_READER}

@@ -22,6 +22,9 @@ OPEN_CASES = PREFIX + "cases"
 # Booked jobs whose bike has not come in, scored by their day's ordinal.
 EXPECTED_BOOKINGS = PREFIX + "expected"
 
+# Written when a past day's job changes. What lists the unmarked ones watches this, and not every new booking.
+PAST_JOBS = PREFIX + "mark:past-jobs"
+
 # "word customer-id" members, for prefix search.
 NAMES = PREFIX + "names"
 
@@ -37,6 +40,11 @@ JOURNAL_READER = PREFIX + "journal-reader"
 
 def lane(name: str) -> str:
     return f"{PREFIX}lane:{name}"
+
+
+def watchers(key: str) -> str:
+    """The work to queue when a key is written. commit.lua spells this too. Expires."""
+    return f"{PREFIX}watchers:{key.removeprefix(PREFIX)}"
 
 
 def history(customer: str) -> str:

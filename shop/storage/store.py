@@ -13,30 +13,19 @@ from pydantic_core import to_json
 from redis.asyncio import Redis
 from redis.exceptions import NoScriptError
 
-from shop.errors import Refusal
 from shop.setup import SETUP_ID, Setup, Team
-from shop.storage import keys
+from shop.storage import keys, migrations
 from shop.storage.lanes import LEASE_SECONDS, Lease, LeaseLost, unique_id
 from shop.storage.pipe import Pipe
-from shop.storage.tx import Tx
+from shop.storage.tx import Subscribers, Tx
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
 Work = Callable[[Tx], Awaitable[T]]
 
-FORMAT = 1
-
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
-
-
-def check_format(found: int) -> None:
-    if found > FORMAT:
-        raise Refusal(
-            f"This data is in format {found}, from a newer Front Desk; this one reads up to {FORMAT}. "
-            "Nothing was changed. Upgrade Front Desk."
-        )
 
 
 class Runner(Protocol):
@@ -47,21 +36,25 @@ class Runner(Protocol):
 
 
 class Store:
-    def __init__(self, redis: Redis, clock: Clock = system_clock, configured_team: Team | None = None) -> None:
+    def __init__(
+        self,
+        redis: Redis,
+        clock: Clock = system_clock,
+        configured_team: Team | None = None,
+        subscribers: Subscribers | None = None,
+    ) -> None:
         self.redis = redis
         self.clock = clock
         self.configured_team = configured_team or Team()
         self.runner: Runner | None = None
-        # Adds the messages that a change causes, so that both commit together.
-        self.announce: Work[None] | None = None
+        self._subscribers = subscribers or {}
         self._setup = Setup()
         self._revision: bytes | None = None
         self._retrying = asyncio.Lock()
         self._pipe = Pipe(redis)
 
     async def open(self) -> None:
-        await self.redis.set(keys.FORMAT, FORMAT, nx=True)
-        check_format(int(await self.redis.get(keys.FORMAT) or 0))
+        await migrations.migrate(self.redis)
 
     async def close(self) -> None:
         await self._pipe.close()
@@ -120,13 +113,12 @@ class Store:
 
     def _assuming(self, read: dict[str, bytes | None]) -> Tx:
         read[keys.SETUP_REVISION] = self._revision
-        return Tx(self.redis, self._pipe, self._setup, self.configured_team, self.clock(), read)
+        return Tx(self.redis, self._pipe, self._setup, self.configured_team, self.clock(), read, self._subscribers)
 
     async def _try(self, work: Work[T], tx: Tx, lease: Lease | None) -> tuple[T] | None:
         try:
             result = await work(tx)
-            if tx.events and self.announce:
-                await self.announce(tx)
+            await tx.publish()
         except (LookupError, ValueError):
             # Records read on either side of another's commit need not fit together.
             unchanged = {"guards": tx.guards(), "commands": [], "pushes": [], "lease": {}}
@@ -164,9 +156,9 @@ class Store:
         leased, following = answer
         if lease and tx.finishes:
             lease.advance(following.decode() if following else None)
-        for index, values in leased:
-            lane, entry, reads = tx.pushes[index]
-            cast(Runner, runner).start(Lease(lane, owner, entry, started, reads=dict(zip(reads, values, strict=True))))
+        for lane, entry, wanted, values in leased:
+            reads = {key.decode(): value for key, value in zip(wanted, values, strict=True)}
+            cast(Runner, runner).start(Lease(lane.decode(), owner, entry.decode(), started, reads=reads))
         return True
 
     async def _run(self, name: str, request: dict[str, Any]) -> Any:

@@ -4,15 +4,17 @@ Every race in the desk is settled this way. Rules are plain Python over records;
 in one script, or runs the rule again on fresh records.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from hashlib import sha1
 from typing import Any, TypeVar, cast
 
 from redis.asyncio import Redis
 
-from shop.audit import Event
+from shop.audit import AuditEntry
+from shop.events import Event
 from shop.setup import Setup, Team
 from shop.storage import keys
 from shop.storage.lanes import unique_id
@@ -20,6 +22,17 @@ from shop.storage.pipe import Pipe
 from shop.storage.record import Record
 
 R = TypeVar("R", bound=Record)
+
+# Each runs inside the transaction that raised its event, so that what it queues commits with the change.
+Subscribers = Mapping[type[Event], Sequence[Callable[["Tx", Any], Awaitable[None]]]]
+
+
+@dataclass
+class Sources:
+    """What something was worked out from: it holds until one of these keys is written, or until that moment."""
+
+    keys: set[str] = field(default_factory=set)
+    until: datetime | None = None
 
 
 class Tx:
@@ -31,6 +44,7 @@ class Tx:
         configured_team: Team,
         now: datetime,
         read: dict[str, bytes | None],
+        subscribers: Subscribers,
     ) -> None:
         self.redis = redis
         self._pipe = pipe
@@ -41,6 +55,9 @@ class Tx:
         self.events: list[Event] = []
         self.pushes: list[tuple[str, str, list[str]]] = []
         self.on_commit: list[Callable[[], object]] = []
+        self._subscribers = subscribers
+        self._published = 0
+        self._sources = Sources()
         self._read = read
         self._guarded = {keys.SETUP_REVISION}
         self._records: dict[str, Record | None] = {}
@@ -52,6 +69,26 @@ class Tx:
     def local(self) -> datetime:
         """The time on the shop's wall clock."""
         return self.now.astimezone(self.setup.zone).replace(tzinfo=None)
+
+    def is_before(self, moment: datetime) -> bool:
+        """Asked this way, the time is among the sources. A naive one is on the shop's wall clock."""
+        moment = self._zoned(moment)
+        if self.now < moment:
+            self._sources.until = min(moment, self._sources.until or moment)
+        return self.now < moment
+
+    def depend_on(self, key: str) -> None:
+        """Reads through the transaction do this by themselves. The setup, which every card reads, does not."""
+        self._sources.keys.add(key)
+
+    @contextmanager
+    def tracking(self) -> Iterator[Sources]:
+        """Collects the sources of the block, and keeps them from any block around it."""
+        outer, self._sources = self._sources, Sources()
+        try:
+            yield self._sources
+        finally:
+            self._sources = outer
 
     def is_admin(self, user: str) -> bool:
         return user in self.configured_team.admins or user in self.setup.team.admins
@@ -66,6 +103,7 @@ class Tx:
 
     async def text(self, key: str, *, guard: bool = True) -> str | None:
         await self.load([key])
+        self.depend_on(key)
         if guard:
             self._guarded.add(key)
         if key in self._written:
@@ -79,6 +117,7 @@ class Tx:
     async def get(self, kind: type[R], id: str, *, guard: bool = True) -> R | None:
         """Reads a record. Unless `guard` is off, the commit fails if the record changes meanwhile."""
         key = kind.key(id)
+        self.depend_on(key)
         if key not in self._records:
             await self.load([key])
             stored = self._written[key][0] if key in self._written else self._read[key]
@@ -99,9 +138,11 @@ class Tx:
         return [record for id in ids if (record := await self.get(kind, id, guard=guard))]
 
     async def members(self, key: str) -> list[str]:
+        self.depend_on(key)
         return sorted(member.decode() for member in cast(set[bytes], await self.redis.smembers(key)))
 
     async def items(self, key: str, first: int = 0, last: int = -1) -> list[str]:
+        self.depend_on(key)
         return [item.decode() for item in cast(list[bytes], await self.redis.lrange(key, first, last))]
 
     def put(self, record: Record) -> None:
@@ -125,9 +166,19 @@ class Tx:
         self._commands.append([command, key, *map(str, arguments)])
 
     def audit(self, actor: str, action: str, subject: str, detail: str = "") -> None:
-        event = Event(at=self.now, actor=actor, action=action, subject=subject, detail=detail)
+        entry = AuditEntry(at=self.now, actor=actor, action=action, subject=subject, detail=detail)
+        self.do("RPUSH", keys.AUDIT, entry.model_dump_json())
+
+    def emit(self, event: Event) -> None:
         self.events.append(event)
-        self.do("RPUSH", keys.AUDIT, event.model_dump_json())
+
+    async def publish(self) -> None:
+        """Hands the events so far to their subscribers. Every transaction ends with this."""
+        while self._published < len(self.events):
+            event = self.events[self._published]
+            self._published += 1
+            for subscriber in self._subscribers.get(type(event), ()):
+                await subscriber(self, event)
 
     def count(self, counter: str, amount: int = 1) -> None:
         self.do("HINCRBY", keys.counters(self.local.date()), counter, amount)
@@ -138,10 +189,25 @@ class Tx:
 
     def wake(self, work: str, at: datetime) -> None:
         """Sets or moves a timer. A naive time is on the shop's wall clock."""
-        self.do("ZADD", keys.TIMERS, at.replace(tzinfo=at.tzinfo or self.setup.zone).timestamp(), work)
+        self.do("ZADD", keys.TIMERS, self._zoned(at).timestamp(), work)
 
     def unwake(self, work: str) -> None:
         self.do("ZREM", keys.TIMERS, work)
+
+    def watch(self, key: str, work: str, lifetime: timedelta) -> bool:
+        """Queues `work` whenever a commit writes the key.
+
+        Returns whether a write since the key was read would fail this commit. Only records have that guard.
+        """
+        self.do("SADD", keys.watchers(key), work)
+        self.do("EXPIRE", keys.watchers(key), int(lifetime.total_seconds()))
+        guardable = key in self._records or key == keys.SETUP_REVISION
+        if guardable:
+            self._guarded.add(key)
+        return guardable
+
+    def unwatch(self, key: str, work: str) -> None:
+        self.do("SREM", keys.watchers(key), work)
 
     def finish(self) -> None:
         """Takes the leased entry off its lane in this commit."""
@@ -151,13 +217,13 @@ class Tx:
     def attempt(self) -> Iterator[None]:
         """Undoes the block's changes if it raises. Records read before then must be read again."""
         self._serialise()
-        written, setup = dict(self._written), self.setup
+        written, setup, published = dict(self._written), self.setup, self._published
         lists: list[list[Any]] = [self._commands, self.events, self.pushes, self.on_commit]
         lengths = [len(items) for items in lists]
         try:
             yield
         except Exception:
-            self._written, self.setup = written, setup
+            self._written, self.setup, self._published = written, setup, published
             self._records.clear()
             self._changed.clear()
             for items, length in zip(lists, lengths, strict=True):
@@ -176,6 +242,9 @@ class Tx:
             for key, (value, lifetime) in self._written.items()
         ]
         return records + self._commands
+
+    def _zoned(self, moment: datetime) -> datetime:
+        return moment.replace(tzinfo=moment.tzinfo or self.setup.zone)
 
     def _change(self, key: str, record: Record | None) -> None:
         self._read.setdefault(key, None)

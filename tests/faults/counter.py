@@ -14,7 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from bot.agent.desk import AgentDesk
 from bot.agent.inbox import Decided, Pressed
 from bot.app import database, serve, throwaway  # noqa: F401
-from bot.cards.announce import announce
+from bot.app.subscribers import SUBSCRIBERS
 from bot.settings import Settings
 from bot.slack.place import Place
 from bot.tasks import Task
@@ -45,8 +45,8 @@ class Counter:
     def open_shop(self):
         self.run(self.redis.flushall())
         self.clock, self._leases, self._worked = Clock(), {}, []
-        self.store = Store(self.redis, self.clock, Team(staff=[STAFF]))
-        self.store.runner, self.store.announce = self, announce
+        self.store = Store(self.redis, self.clock, Team(staff=[STAFF]), SUBSCRIBERS)
+        self.store.runner = self
         self.desk = AgentDesk(Settings.model_construct(), self.store, None, None, "")
         self.do(throwaway.stock)
 

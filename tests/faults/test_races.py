@@ -91,7 +91,7 @@ async def test_an_update_that_lands_late_is_put_right(desk):
     await desk.book("tune-up-full")
     [card] = desk.staff_cards()
     land = land_late(desk, "chat.update")
-    await desk.do(lambda tx: queue(tx, outbox.Redraw(about=about(card))))
+    await desk.do(lambda tx: queue(tx, outbox.Redraw(about=about(card), always=True)))
     await desk.press(card, "Reject", user=STAFF)
     land()
     assert desk.staff_cards()[0].buttons
@@ -103,7 +103,7 @@ async def test_an_update_from_a_worker_that_was_frozen_is_put_right(desk):
     await desk.book("tune-up-full")
     [card] = desk.staff_cards()
     reached, released = hold_next(desk, "chat.update")
-    await desk.store.transact(lambda tx: queue(tx, outbox.Redraw(about=about(card))))
+    await desk.store.transact(lambda tx: queue(tx, outbox.Redraw(about=about(card), always=True)))
     await reached.wait()
     await take_over(desk)
     await desk.slack.press(STAFF, card, "Reject")

@@ -277,8 +277,10 @@ async def test_an_offer_for_a_moved_request_books_that_work_and_touches_nothing_
 async def test_an_offer_lapses_as_a_request_does(desk, card):
     await desk.press(card, "Note or other time…", STAFF)
     await desk.submit({"day": "2027-02-01"})
+    offer = desk.dm()[-1]
     await desk.wait(days=3)
-    [answer] = await desk.press(desk.dm()[-1], "Take Mon 1 Feb, 09:00")
+    assert not desk.dm()[-1].buttons
+    [answer] = await desk.press(offer, "Take Mon 1 Feb, 09:00")
     assert "no longer open" in answer.shown
 
 

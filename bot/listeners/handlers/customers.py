@@ -1,5 +1,7 @@
 """A customer's button is an inbox entry like a typed message, less the model."""
 
+from typing import NamedTuple
+
 from pydantic import TypeAdapter, ValidationError
 from pydantic.types import JsonValue
 
@@ -9,13 +11,24 @@ from bot.listeners.messages import rate_counter, within_rate
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
-_VALUE = TypeAdapter(tuple[str, str, dict[str, JsonValue]])
+
+class ToolCall(NamedTuple):
+    """What `tool_button` puts in a button."""
+
+    owner: str
+    tool: str
+    arguments: dict[str, JsonValue]
+    # The terms of each booking as the card showed it. Version 0.1.0's buttons have none.
+    showed: dict[str, str] | None = None
+
+
+_VALUE = TypeAdapter(ToolCall)
 
 
 @on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
 async def call_tool(tx: Tx, press: Press) -> None:
     try:
-        owner, tool, arguments = _VALUE.validate_json(press.value)
+        owner, tool, arguments, _ = _VALUE.validate_json(press.value)
     except ValidationError:
         raise Refusal("That button no longer works.") from None
     if owner != press.user:

@@ -72,7 +72,8 @@ def _feedback(tx: Tx, press: Press, request: Request, counted: bool) -> Card | N
 
 
 def _too_late(tx: Tx, request: Request) -> Card:
-    Redraw(about=f"request:{request.id}").queue(tx)
+    # Its buttons were pressed, so Slack may have missed an edit.
+    Redraw(about=staff.request_card.ref(request.id), always=True).queue(tx)
     return Card(f"This request is no longer open. {staff.outcome(request)}.")
 
 

@@ -14,7 +14,7 @@ def services_field(setup: Setup, *, optional: bool) -> Block:
         hint = "Names or ids, with commas between them. /desk services WORD looks them up."
         return field("services", "Services", text_input(1000), optional=optional, hint=hint)
     options = [
-        blocks.option(f"{each.name[:55]} · {setup.show(each.price)}", each.id) for each in setup.services.values()
+        blocks.option(f"{each.name[:55]} · {each.say(setup.currency)}", each.id) for each in setup.services.values()
     ]
     return field("services", "Services", {"type": "multi_static_select", "options": options}, optional=optional)
 

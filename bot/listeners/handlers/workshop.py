@@ -10,7 +10,7 @@ from bot.listeners.interactions import FieldError, Form, Press, on_press, on_sub
 from bot.slack import blocks
 from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.text import escape, one_line
-from shop import bookings, catalog, customers, hours, jobs
+from shop import bookings, catalog, hours, jobs
 from shop.bookings import IN_THE_SHOP, Booking, Status
 from shop.errors import Refusal
 from shop.files.limits import NAME_LENGTH
@@ -65,7 +65,7 @@ async def advance(tx: Tx, press: Press) -> Card | None:
         # Its row has left the calendar, and the list with it.
         return blocks.card(f"{id} · {status(booking)}.", blocks.actions(undo(booking)))
     told = await _who_tells(tx, booking) if state in ("ready", "waiting_for_parts") else ""
-    if press.surface == "message" and not (told and customers.is_walk_in(booking.customer)):
+    if press.surface == "message" and not (told and booking.is_walk_in):
         return None
     return Card(f"{id} · {status(booking)}.{told}")
 
@@ -155,6 +155,6 @@ def _with(tx: Tx, booking: Booking) -> str:
 
 
 async def _who_tells(tx: Tx, booking: Booking) -> str:
-    if customers.is_walk_in(booking.customer):
+    if booking.is_walk_in:
         return f" 📞 Please tell {await who(tx, booking.customer)}."
     return " The customer has been told."

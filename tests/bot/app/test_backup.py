@@ -87,7 +87,7 @@ def with_line(number, **changes):
         (lambda data: data[:-1], "cut short"),
         (lambda data: data[:-8] + bytes(8), "damaged"),
         (lambda data: gzip.compress(b"".join(gzip.decompress(data).splitlines(True)[:-1])), "header promises"),
-        (with_line(0, front_desk_backup=2), "newer Front Desk"),
+        (with_line(0, front_desk_backup=99), "newer Front Desk"),
         (with_line(2, key="theirs"), "near line 3"),
         (with_line(2, key=keys.AUDIT), "header promises"),
         (with_line(2, type="zset", values=["member", "nan"]), "damaged"),

@@ -13,13 +13,14 @@ from pathlib import Path
 import pytest
 
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, Message
-from bot.slack.outbox import Post, Posted
+from bot.slack.live import Posted
+from bot.slack.outbox import Post
 from bot.tasks import Task
 from shop import jobs
 from shop.requests import Request
 from shop.storage import backup, backup_file, keys
+from shop.storage.migrations import FORMAT
 from shop.storage.record import Record
-from shop.storage.store import FORMAT
 from tests.support.model_server import Hold, call
 from tests.support.rig import FRIDAY_9, FRIDAY_14, TUESDAY_9
 

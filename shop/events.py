@@ -1,0 +1,68 @@
+"""What has happened in the shop that someone must hear of or act on. `bot/app/subscribers.py` lists who does."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Event:
+    # Of the record that it happened to.
+    id: str
+
+
+class BookingConfirmed(Event):
+    """A booking is made, or its time, work or price has changed."""
+
+
+@dataclass(frozen=True)
+class BookingCancelled(Event):
+    by: str
+
+
+class BookingDisplaced(Event):
+    """The shop can no longer keep its time."""
+
+
+@dataclass(frozen=True)
+class JobAdvanced(Event):
+    status: str
+
+
+class MissedJobReopened(Event):
+    """A no-show was undone."""
+
+
+class EstimateSent(Event):
+    """A mechanic has added work or parts."""
+
+
+@dataclass(frozen=True)
+class EstimateAnswered(Event):
+    accepted: bool
+
+
+class RequestOpened(Event):
+    """Something waits for staff."""
+
+
+class RequestNudged(Event):
+    """Half of its time has gone with no decision."""
+
+
+class RequestStranded(Event):
+    """The shop can no longer keep the time that it holds."""
+
+
+class RequestEnded(Event):
+    """It was carried out, or has come to nothing."""
+
+
+class HoldFreed(Event):
+    """A request has come to nothing, and whatever its tool held for it must be let go."""
+
+
+class RefundApproved(Event):
+    """The shop owes it."""
+
+
+class RefundPaid(Event):
+    """Staff have sent the money."""

@@ -1,0 +1,84 @@
+"""Brings data that an earlier version stored up to today's format.
+
+A step spells out the keys and fields of its own day, since the code around it moves on. It may be interrupted, or
+run by two processes at once, so running it again must do no harm.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from redis.asyncio import Redis
+
+from shop.errors import Refusal
+from shop.storage import keys
+
+KEYS_PER_STEP = 1000
+RAISE_FORMAT = "if 0 + redis.call('GET', KEYS[1]) < 0 + ARGV[1] then redis.call('SET', KEYS[1], ARGV[1]) end"
+
+
+async def _watch_posted_cards(redis: Redis) -> None:
+    """In format 1 a card was redrawn by whoever changed its record. Now it watches the record."""
+    kinds = {"receipt": "booking", "request": "request", "payout": "refund", "case": "case", "import": "import"}
+    waiting = {f"request:{id.decode()}" for id in await redis.sunion(["fd:waiting"])}  # type: ignore[union-attr]
+    mornings = []
+    async for batch in _ids(redis, "fd:posted:"):
+        pipeline = redis.pipeline(transaction=False)
+        for card in batch:
+            name, _, id = card.partition(":")
+            if name == "day":
+                mornings.append(card)
+            elif name in kinds:
+                watchers = f"fd:watchers:{kinds[name]}:{id.partition('|')[0]}"
+                pipeline.sadd(watchers, _redraw(card))
+                pipeline.expire(watchers, 400 * 24 * 3600)
+        await pipeline.execute()
+    # These show more than one record, and find out which by being drawn.
+    unpaid = {f"payout:{id.decode()}" for id in await redis.sunion(["fd:unpaid"])}  # type: ignore[union-attr]
+    if stale := {*waiting, *unpaid, *sorted(mornings)[-1:]}:
+        await redis.zadd("fd:timers", dict.fromkeys(map(_redraw, stale), 0))
+
+
+async def _mark_walk_ins(redis: Redis) -> None:
+    """In format 1 only the id told a walk-in from a Slack user."""
+    mark = """for _, key in ipairs(KEYS) do
+      local stored = redis.call('GET', key)
+      if not string.find(stored, '"walk_in":true', 1, true) then
+        redis.call('SET', key, string.sub(stored, 1, -2) .. ',"walk_in":true}')
+      end
+    end"""
+    async for batch in _ids(redis, "fd:customer:P-"):
+        await redis.eval(mark, len(batch), *(f"fd:customer:P-{id}" for id in batch))
+
+
+# The steps that lead to each format from the one before.
+STEPS: dict[int, tuple[Callable[[Redis], Awaitable[None]], ...]] = {2: (_watch_posted_cards, _mark_walk_ins)}
+FORMAT = max(STEPS)
+
+
+def check_format(found: int) -> None:
+    if found > FORMAT:
+        raise Refusal(
+            f"This data is in format {found}, from a newer Front Desk; this one reads up to {FORMAT}. "
+            "Nothing was changed. Upgrade Front Desk."
+        )
+
+
+async def migrate(redis: Redis) -> None:
+    await redis.set(keys.FORMAT, FORMAT, nx=True)
+    check_format(found := int(await redis.get(keys.FORMAT) or 0))
+    for number, steps in STEPS.items():
+        if number > found:
+            for step in steps:
+                await step(redis)
+            await redis.eval(RAISE_FORMAT, 1, keys.FORMAT, number)
+
+
+def _redraw(card: str) -> str:
+    return f'Redraw {{"about":"{card}"}}'
+
+
+async def _ids(redis: Redis, prefix: str) -> AsyncIterator[list[str]]:
+    cursor = None
+    while cursor != 0:
+        cursor, found = await redis.scan(cursor or 0, f"{prefix}*", KEYS_PER_STEP)
+        if found:
+            yield [key.decode().removeprefix(prefix) for key in found]  # type: ignore[union-attr]
