@@ -5,8 +5,8 @@ from itertools import chain, count
 from typing import Literal
 
 from shop.errors import Refusal
-from shop.files.limits import NAME_LENGTH, SERVICE_MINUTES
 from shop.language.words import quoted, slug
+from shop.limits import NAME_LENGTH, SERVICE_MINUTES
 from shop.setup import STANDARD_TIER, Service, Setup, Tier
 from shop.storage import keys
 from shop.storage.tx import Tx

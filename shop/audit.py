@@ -18,6 +18,3 @@ class AuditEntry(BaseModel):
     action: str
     subject: str
     detail: str = ""
-
-
-Event = AuditEntry

@@ -93,6 +93,10 @@ class Booking(Record):
         start, quote = self.plan.start, self.plan.quote
         return format(zlib.crc32(f"{start} {quote.work} {quote.total} {quote.most}".encode()), "x")
 
+    def is_as_shown(self, terms: str) -> bool:
+        """Version 0.1.0's buttons carry no terms, and are trusted only if the booking was never changed."""
+        return terms == self.terms if terms else not self.revision
+
     @property
     def needs_a_time(self) -> bool:
         return self.displaced and self.status == "booked"

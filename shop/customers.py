@@ -20,6 +20,7 @@ LOCAL_DIGITS = 7
 _EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:]+@[^\s@<>,;]+\.[^\s@<>,;]+)>?")
 # Without the digit, Ursula and WALTER would be Slack users.
 _ID = re.compile(rf"<?@?(U[A-Z0-9]{{1,20}}|(?=.*\d)[UWuw][A-Za-z0-9]{{2,20}}|{WALK_IN}-[{ID_LETTERS}]{{5}})>?")
+_SLACK_USER = re.compile(r"[UW][A-Z0-9]+")
 _SURELY_AN_ID = re.compile(r"<?@|[UW](?=.*\d)\w{8}", re.IGNORECASE)
 
 
@@ -72,6 +73,8 @@ class Contact(Record):
     name: str = ""
     phone: str = ""
     email: str = ""
+    # They have no Slack account, so the desk cannot write to them.
+    walk_in: bool = False
 
     @property
     def search_words(self) -> set[str]:
@@ -84,8 +87,14 @@ async def get(tx: Tx, id: str) -> Customer:
     return await tx.get(Customer, id) or Customer(id=id)
 
 
-def is_walk_in(id: str) -> bool:
-    return id.startswith(f"{WALK_IN}-")
+async def is_walk_in(tx: Tx, id: str) -> bool:
+    contact = await tx.get(Contact, id, guard=False)
+    return bool(contact and contact.walk_in)
+
+
+def is_slack_user(id: str) -> bool:
+    """For an id that was typed or imported, of which there may be no record yet."""
+    return bool(_SLACK_USER.fullmatch(id))
 
 
 def email_in(text: str) -> str:
@@ -117,7 +126,7 @@ async def set_tier(tx: Tx, id: str, tier: str, by: str) -> None:
 
 
 async def save_contact(tx: Tx, contact: Contact) -> None:
-    if contact.email and not is_walk_in(contact.id) and not await tx.get(Contact, contact.id):
+    if contact.email and not contact.walk_in and not await tx.get(Contact, contact.id):
         await _take_over_import(tx, contact)
     await drop_contact(tx, contact.id)
     tx.put(contact)
@@ -128,7 +137,7 @@ async def save_contact(tx: Tx, contact: Contact) -> None:
 async def _take_over_import(tx: Tx, contact: Contact) -> None:
     """Someone who was imported by e-mail address has come to Slack, and their bikes come with them."""
     [imported] = await recognise(tx, [Contact(id="", email=contact.email)])
-    if not imported or not is_walk_in(imported.id):
+    if not imported or not imported.walk_in:
         return
     earlier, customer = await get(tx, imported.id), await get(tx, contact.id)
     customer.bikes = [*customer.bikes, *(bike for bike in earlier.bikes if not customer.bike(bike.label))][:MOST_BIKES]
@@ -154,7 +163,7 @@ async def recognise(tx: Tx, people: list[Contact]) -> list[Contact | None]:
     for each, by_email, by_name in zip(people, found[::2], found[1::2], strict=True):
         candidates = await tx.many(Contact, [each.id] if each.id else by_email + by_name, guard=False)
         same = [known for known in candidates if each.id or _same_person(each, known)]
-        recognised.append(min(same, key=lambda known: is_walk_in(known.id), default=None))
+        recognised.append(min(same, key=lambda known: known.walk_in, default=None))
     return recognised
 
 
@@ -163,7 +172,7 @@ def _same_person(one: Contact, other: Contact) -> bool:
         return one.email == other.email
     same_phone = _same_line(_digits(one.phone), _digits(other.phone)) and bool(one.phone) == bool(other.phone)
     # A name alone is too little to tell someone's Slack account by.
-    return folded(one.name) == folded(other.name) and same_phone and bool(one.phone or is_walk_in(other.id))
+    return folded(one.name) == folded(other.name) and same_phone and bool(one.phone or other.walk_in)
 
 
 async def drop_contact(tx: Tx, id: str) -> None:
@@ -178,7 +187,7 @@ async def walk_in(tx: Tx, name: str, phone: str) -> str:
     for known in await find(tx, _digits(phone)) if _digits(phone) else ():
         if (known.name.casefold(), _digits(known.phone)) == (name.casefold(), _digits(phone)):
             return known.id
-    contact = Contact(id=new_id(WALK_IN), name=name, phone=phone)
+    contact = Contact(id=new_id(WALK_IN), name=name, phone=phone, walk_in=True)
     await save_contact(tx, contact)
     return contact.id
 

@@ -44,6 +44,8 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
     contact = await tx.get(Contact, id) or Contact(id=id)
     owned = await _disown_orders(tx, {id, email, contact.email} - {""})
     await customers.drop_contact(tx, id)
+    if contact.walk_in:
+        tx.put(Contact(id=id, walk_in=True))
     # Recent refunds go on counting towards the limit.
     tx.put(Customer(id=id, recent_refunds=(await customers.get(tx, id)).recent_refunds))
     tx.audit(by, "customer.forgotten", id)

@@ -9,9 +9,9 @@ from rapidfuzz import fuzz, process, utils
 
 from shop import admin, bookings, hours
 from shop.errors import Refusal
-from shop.files.limits import CLOSURES
 from shop.language.days import SHORT_WEEKDAYS
 from shop.language.words import quoted, tidy
+from shop.limits import CLOSURES
 from shop.setup import Absence, Mechanic, Setup, Span
 from shop.storage import keys, lanes
 from shop.storage.tx import Tx

@@ -17,14 +17,10 @@ from slack_bolt.async_app import AsyncApp
 from bot import metrics, tools
 from bot.agent.desk import AgentDesk, Trace
 from bot.agent.prompt import read_instructions
-from bot.app import database, timers  # noqa: F401
-from bot.cards import (  # noqa: F401
-    morning,
-    receipts,
-    staff,
-)
+from bot.app import database, wiring
 from bot.listeners.bolt import build_app
 from bot.listeners.messages import is_noise
+from bot.listeners.overview import morning
 from bot.settings import Settings, reveal
 from bot.slack.api import SlackApi, open_slack
 from bot.tasks import PermanentFailure, TryLater
@@ -45,6 +41,7 @@ async def running(
     """A desk that answers until the block ends. Intake stops first, so that work in hand can finish."""
     if missing := settings.missing_to_run():
         raise Refusal("\n".join(missing))
+    wiring.register()
     instructions = read_instructions(settings.instructions)
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(database.open_store(settings, clock))

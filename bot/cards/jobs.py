@@ -19,10 +19,18 @@ STEPS = {
     "collected": "Collected",
     "no_show": "No-show",
 }
+AT_WORK = ("checked_in", "in_progress", "ready", "waiting_for_parts")
+ROW_OF_STEPS = {
+    "booked": ("checked_in", "in_progress", "ready", "no_show", "collected"),
+    "checked_in": AT_WORK,
+    "in_progress": AT_WORK,
+    "waiting_for_parts": AT_WORK,
+    "ready": ("checked_in", "in_progress", "ready", "collected"),
+}
 
 
 async def load_contacts(tx: Tx, listed: Sequence[Booking]) -> None:
-    await tx.load(customers.Contact.key(each.customer) for each in listed if each.is_walk_in)
+    await tx.load(customers.Contact.key(each.customer) for each in listed)
 
 
 async def rows(tx: Tx, listed: Sequence[Booking], *, dated: bool = True) -> list[Row]:
@@ -55,7 +63,7 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
             button("Add a note…", "note", id),
             _move(booking) if booking.status == "booked" else None,
             _reassign_button(booking) if jobs.can_reassign(booking) else None,
-            _cancel(booking) if booking.is_open else None,
+            cancel_button(booking) if booking.is_open else None,
             open_button("Customer", "customer", booking.customer),
         ),
     ]
@@ -77,7 +85,7 @@ async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
         booking.id,
     ]
     text = f"{time} · *{escape(plan.quote.work)}*\n{' · '.join(filter(None, details))}"
-    buttons = [_move(booking), _cancel(booking)] if booking.needs_a_time else _steps(tx, booking)
+    buttons = [_move(booking), cancel_button(booking)] if booking.needs_a_time else _steps(tx, booking)
     if disruption.is_unattended(tx, booking):
         buttons.append(_reassign_button(booking))
     return [section(text, open_button("Open", "job", booking.id)), actions(*buttons)]
@@ -88,10 +96,17 @@ def undo(booking: Booking) -> Block:
 
 
 def _steps(tx: Tx, booking: Booking) -> list[Block]:
+    """Each step keeps its place, ticked once it is done, so the second tap of a double tap lands on nothing new."""
     if booking.closed_from:
         return [undo(booking)]
-    states = () if booking.needs_a_time else jobs.next_states(tx, booking)
-    return [button(STEPS[state], "advance", f"{booking.id} {state}") for state in states]
+    possible = () if booking.needs_a_time else jobs.next_states(tx, booking)
+    return [
+        button(
+            STEPS[step] if step in possible else f"✓ {STEPS[step]}", "advance", f"{booking.id} {step} {booking.status}"
+        )
+        for step in (ROW_OF_STEPS[booking.status] if possible else ())
+        if step in possible or booking.status != "booked"
+    ]
 
 
 def _can_shrink(booking: Booking) -> bool:
@@ -106,6 +121,6 @@ def _reassign_button(booking: Booking) -> Block:
     return button("Give to…", "hand_over", booking.id)
 
 
-def _cancel(booking: Booking) -> Block:
+def cancel_button(booking: Booking) -> Block:
     question = f"Cancel {booking.plan.quote.work}, {when(booking.plan)}?"
-    return button("Cancel job", "cancel_job", booking.id, "danger", question)
+    return button("Cancel job", "cancel_job", f"{booking.id} {booking.terms}", "danger", question)

@@ -6,7 +6,7 @@ from bot.cards.screens import Listing, Row, Viewer, screen, text_rows
 from bot.slack.blocks import button, context, section
 from bot.slack.text import clip, escape, mention
 from shop import catalog, hours, rota
-from shop.audit import Event
+from shop.audit import AuditEntry
 from shop.language.words import quoted
 from shop.setup import Absence, Service, Setup
 from shop.storage import keys
@@ -68,7 +68,7 @@ async def facts(tx: Tx, _: Viewer, __: str) -> Listing:
 
 @screen("audit", "admin")
 async def audit(tx: Tx, _: Viewer, __: str) -> Listing:
-    events = [Event.model_validate_json(entry) for entry in reversed(await tx.items(keys.AUDIT, -AUDIT_TAIL))]
+    events = [AuditEntry.model_validate_json(entry) for entry in reversed(await tx.items(keys.AUDIT, -AUDIT_TAIL))]
     lines = [
         f"{hours.say_when(event.at.astimezone(tx.setup.zone))} · {_named(event.actor)} · `{event.action}` "
         f"{_named(event.subject)} {_named(clip(event.detail, 120))}".strip()

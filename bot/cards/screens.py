@@ -71,15 +71,21 @@ class Listing:
 
 
 Lister = Callable[[Tx, Viewer, str], Awaitable[Listing]]
-_listers: dict[str, tuple[Role, Lister]] = {}
 
 
-def screen(name: str, role: Role) -> Callable[[Lister], Lister]:
-    def register(lister: Lister) -> Lister:
-        _listers[name] = role, lister
-        return lister
+@dataclass(frozen=True)
+class ScreenKind:
+    name: str
+    role: Role
+    lister: Lister
 
-    return register
+
+# Filled by bot/app/wiring.py.
+KINDS: dict[str, ScreenKind] = {}
+
+
+def screen(name: str, role: Role) -> Callable[[Lister], ScreenKind]:
+    return lambda lister: ScreenKind(name, role, lister)
 
 
 def show_button(label: str, target: Screen) -> Block:
@@ -96,11 +102,10 @@ def text_rows(lines: Sequence[str], each: int = 4) -> list[Row]:
 
 
 async def draw(tx: Tx, viewer: Viewer, shown: Screen, *, on_home: bool = False) -> Card:
-    if shown.name not in _listers:
+    if not (kind := KINDS.get(shown.name)):
         raise Refusal("That button no longer leads anywhere.")
-    role, lister = _listers[shown.name]
-    require(tx, viewer.user, role)
-    return lay_out(await lister(tx, viewer, shown.about), shown, on_home=on_home)
+    require(tx, viewer.user, kind.role)
+    return lay_out(await kind.lister(tx, viewer, shown.about), shown, on_home=on_home)
 
 
 def lay_out(listing: Listing, shown: Screen, *, on_home: bool = False) -> Card:

@@ -1,7 +1,5 @@
-"""The cards in the staff channel: requests to decide, refunds to pay, and conversations that need a person."""
+"""The cards in the staff channel: requests to decide, and refunds to pay."""
 
-from bot.conversation.cases import ASIDE, Case
-from bot.conversation.tickets import Ticket
 from bot.slack.blocks import Block, Card, actions, button, context, header, section, table, verbatim
 from bot.slack.desk import Desk
 from bot.slack.live import live_card
@@ -16,7 +14,6 @@ from shop.storage import keys
 from shop.storage.tx import Tx
 
 PRIORITY: dict[str, str] = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
-ALERTS = {"safety": "🚨 Safety fault", "billing": "💳 Billing dispute", "complaint": "😠 Complaint"}
 
 
 def decision_buttons(request: Request) -> Block | None:
@@ -60,7 +57,7 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
     footnotes = (
         f"Priority: {PRIORITY[request.priority]}",
         f"Expires {hours.say_when(request.expires.astimezone(tx.setup.zone))}" if waiting else "",
-        _link(desk, place),
+        link(desk, place),
         proposal.subject,
     )
     blocks = [
@@ -119,43 +116,7 @@ async def _may_be_paid_already(tx: Tx, refund: Refund) -> bool:
     return refunds.is_in_doubt(refund) or await refunds.taken(tx, order) > order.total
 
 
-def case_buttons(case: Case) -> Block | None:
-    done = "Hand back" if case.status == "taken" else "Close"
-    take = "Take over instead" if case.status == "taken" else "Take over"
-    return actions(
-        button(take, "take_over", case.ref, None if case.status == "taken" else "primary"),
-        button(done, "hand_back", case.ref),
-    )
-
-
-@live_card("case", hears_replies=True)
-async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
-    case = await Case.by_ref(tx, ref)
-    if not case:
-        return Card("This conversation is closed.")
-    ticket = case.alert or (await tx.get(Ticket, case.place.key) if case.status != "closed" else None)
-    title = ALERTS.get(ticket.category if ticket else "", "🙋 A customer needs a person")
-    taker = mention(case.taken_by or "")
-    state = {
-        "flagged": "The desk is still answering. Replies in this thread stay among staff until you take over.",
-        "waiting": "The customer is waiting. Replies in this thread stay among staff until you take over.",
-        "taken": f"*{taker} has taken over. The customer sees each of their replies in this thread*, "
-        f"except those that start with `{ASIDE}`. Nobody else’s replies are sent.",
-        "closed": f"Handed back to the desk by {taker}." if case.taken_by else "Closed.",
-    }[case.status]
-    triage = f"{ticket.category} · Priority: {PRIORITY[ticket.priority]} · " if ticket else ""
-    blocks = [
-        header(title),
-        section(f"From {case.who}"),
-        verbatim(case.summary),
-        context(triage + _link(desk, case.place)),
-        section(state),
-        case_buttons(case) if case.status != "closed" else None,
-    ]
-    return Card(f"{title}: {case.who}", list(filter(None, blocks)))
-
-
-def _link(desk: Desk, place: Place) -> str:
+def link(desk: Desk, place: Place) -> str:
     if not place.channel:
         return "In a DM"
     return f"<{desk.slack.link(place)}|{'Open the thread' if place.shared else 'Thread (in a DM)'}>"

@@ -86,7 +86,7 @@ def booking_line(setup: Setup, booking: Booking) -> str:
 
 
 async def who(tx: Tx, customer: str) -> str:
-    if not customers.is_walk_in(customer):
-        return mention(customer)
     contact = await tx.get(customers.Contact, customer, guard=False)
-    return escape(", ".join(filter(None, (contact.name, contact.phone)))) if contact else "a walk-in"
+    if not contact or not contact.walk_in:
+        return mention(customer)
+    return escape(", ".join(filter(None, (contact.name, contact.phone)))) or "a walk-in"

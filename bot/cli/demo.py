@@ -7,7 +7,7 @@ from functools import partial
 from bot import logs
 from bot.app import serve
 from bot.app.throwaway import sample_desk
-from bot.cards import morning
+from bot.listeners.overview import morning
 from bot.sandbox import Sandbox, page, terminal
 from bot.settings import ModelSettings
 from shop import sample

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from bot.app.database import open_store
 from bot.settings import AppToken, BotToken, ChannelId, Secret, Settings, UserIds, explain
 from shop import admin, hours, rota, sample
-from shop.audit import Event
+from shop.audit import AuditEntry
 from shop.errors import Refusal
 from shop.language import money
 from shop.language.clocks import parse_spans
@@ -58,7 +58,9 @@ async def _stock_sample(tx: Tx, currency: str) -> str:
 
 
 async def _is_sample(tx: Tx) -> bool:
-    return any(Event.model_validate_json(first).action == "shop.sampled" for first in await tx.items(keys.AUDIT, 0, 0))
+    return any(
+        AuditEntry.model_validate_json(first).action == "shop.sampled" for first in await tx.items(keys.AUDIT, 0, 0)
+    )
 
 
 async def _check_vacant(tx: Tx) -> None:

@@ -10,11 +10,10 @@ from slack_bolt.authorization import AuthorizeResult
 
 from bot import logs, metrics
 from bot.agent.desk import AgentDesk
-from bot.cards import people  # noqa: F401
-from bot.listeners import home, interactions
+from bot.listeners import interactions
 from bot.listeners.commands import dispatch
-from bot.listeners.handlers import conversations, customers, decisions, navigation, pricing, workshop  # noqa: F401
 from bot.listeners.messages import MessageListener
+from bot.listeners.overview import home
 from bot.settings import reveal
 
 ANY = re.compile("")

@@ -1,4 +1,4 @@
-"""Buttons and forms: how a handler is registered, who may use it, and how its answer gets back.
+"""Buttons and forms: how a handler is declared, who may use it, and how its answer gets back.
 
 A handler runs in a transaction, which commits before the ack. It may run more than once, so it only reads
 and writes through `tx`.
@@ -7,7 +7,7 @@ and writes through `tx`.
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bot.cards.roles import Role, require
 from bot.cards.screens import OpenScreen, Refresh, RefreshBehind, Screen, Surface
@@ -19,8 +19,6 @@ from bot.tasks import PermanentFailure, TryLater
 from shop.errors import Refusal
 from shop.storage import keys
 from shop.storage.tx import Tx
-
-H = TypeVar("H")
 
 REMEMBER_FORM_SECONDS = 3600
 
@@ -74,35 +72,49 @@ FormHandler = Callable[[Tx, Form], Awaitable[Card | None]]
 
 Reads = Callable[[Press], str]
 
-_reads: dict[str, Reads] = {}
-_buttons: dict[str, tuple[Role, PressHandler]] = {}
-_forms: dict[str, tuple[Role, FormHandler]] = {}
+
+@dataclass(frozen=True)
+class OnPress:
+    action: str
+    role: Role
+    handler: PressHandler
+    # The key that the handler will want first, which saves a busy button a trip to Redis.
+    reads: Reads | None
 
 
-def on_press(action: str, role: Role, reads: Reads | None = None) -> Callable[[PressHandler], PressHandler]:
-    """`reads` names the key that the handler will want first, which saves a busy button a trip to Redis."""
-    if reads:
-        _reads[action] = reads
-    return _registrar(_buttons, action, role)
+@dataclass(frozen=True)
+class OnSubmit:
+    form: str
+    role: Role
+    handler: FormHandler
 
 
-def on_submit(form: str, role: Role) -> Callable[[FormHandler], FormHandler]:
-    return _registrar(_forms, form, role)
+# Filled by bot/app/wiring.py.
+BUTTONS: dict[str, OnPress] = {}
+FORMS: dict[str, OnSubmit] = {}
+
+
+def on_press(action: str, role: Role, reads: Reads | None = None) -> Callable[[PressHandler], OnPress]:
+    return lambda handler: OnPress(action, role, handler, reads)
+
+
+def on_submit(form: str, role: Role) -> Callable[[FormHandler], OnSubmit]:
+    return lambda handler: OnSubmit(form, role, handler)
 
 
 async def pressed(desk: Desk, body: dict[str, Any]) -> None:
     action = body["actions"][0]
     name = action["action_id"].partition(":")[0]
-    if not (registered := _buttons.get(name)):
+    if not (route := BUTTONS.get(name)):
         return
-    (role, handler), press = registered, _read_press(desk, body, action)
+    press = _read_press(desk, body, action)
     source = press.showing(press.screen) if press.screen else None
 
     async def work(tx: Tx) -> Modal | None:
         try:
             with tx.attempt():
-                require(tx, press.user, role)
-                answer = await handler(tx, press)
+                require(tx, press.user, route.role)
+                answer = await route.handler(tx, press)
         except Refusal as refusal:
             answer = notice(str(refusal))
         if isinstance(answer, Modal):
@@ -116,7 +128,7 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
             Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
         return None
 
-    if modal := await desk.store.transact(work, [_reads[name](press)] if name in _reads else []):
+    if modal := await desk.store.transact(work, [route.reads(press)] if route.reads else []):
         if source:
             modal = modal._replace(subject=f"{modal.subject}\n{source.model_dump_json()}")
         await open_modal(desk, body["trigger_id"], modal)
@@ -133,24 +145,21 @@ async def open_modal(desk: Desk, trigger_id: str, modal: Modal) -> bool:
 async def submitted(desk: Desk, body: dict[str, Any]) -> dict[str, Any]:
     """Returns the ack's body."""
     view = body["view"]
-    if not (registered := _forms.get(view.get("callback_id"))):
+    if not (route := FORMS.get(view.get("callback_id"))):
         return {}
-    role, handler = registered
     values = {block: _value(next(iter(inputs.values()))) for block, inputs in view["state"]["values"].items()}
     subject, _, opened_from = view.get("private_metadata", "").partition("\n")
-    form, source = (
-        Form(desk, body["user"]["id"], subject, values),
-        opened_from and OpenScreen.model_validate_json(opened_from),
-    )
+    form = Form(desk, body["user"]["id"], subject, values)
+    source = OpenScreen.model_validate_json(opened_from) if opened_from else None
     # After a late ack Slack leaves the form open, and its user submits it again.
     done_already = keys.mark("form", view["id"])
 
     async def work(tx: Tx) -> Card | None:
-        require(tx, form.user, role)
+        require(tx, form.user, route.role)
         if await tx.text(done_already):
             return Card("This form was saved the first time you sent it.")
         tx.do("SET", done_already, 1, "EX", REMEMBER_FORM_SECONDS)
-        answer = await handler(tx, form)
+        answer = await route.handler(tx, form)
         if source:
             _redraw(tx, form.user, source, answer)
         return answer if not source or source.surface == "message" else None
@@ -211,11 +220,3 @@ def _value(state: Block) -> Any:
         return option["value"]
     given = next((state[name] for name in state if name == "value" or name.startswith("selected_")), None)
     return given.strip() if isinstance(given, str) else given or ""
-
-
-def _registrar(table: dict[str, tuple[Role, H]], name: str, role: Role) -> Callable[[H], H]:
-    def register(handler: H) -> H:
-        table[name] = role, handler
-        return handler
-
-    return register

@@ -44,17 +44,14 @@ class LiveCard:
         return Card("", [{"type": PLACEHOLDER, "ref": self.ref(id)}])
 
 
+# Filled by bot/app/wiring.py.
 KINDS: dict[str, LiveCard] = {}
 
 
 def live_card(
     name: str, record: type[Record] | None = None, *, hears_replies: bool = False
 ) -> Callable[[Drawer], LiveCard]:
-    def define(draw: Drawer) -> LiveCard:
-        KINDS[name] = LiveCard(name, record, draw, hears_replies)
-        return KINDS[name]
-
-    return define
+    return lambda draw: LiveCard(name, record, draw, hears_replies)
 
 
 def kind_of(ref: str) -> tuple[LiveCard, str]:

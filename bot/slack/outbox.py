@@ -42,9 +42,10 @@ class Outgoing(Task):
         return f"out:{self.about if self.to == STAFF_CHANNEL else self.to.key}"
 
     def reads(self, tx: Tx) -> list[str]:
-        if not self.about:
+        name, _, id = self.about.partition(":")
+        # A command such as `frontdesk import` queues cards, but knows no kinds and leaves the drawing to a desk.
+        if not (kind := live.KINDS.get(name)):
             return []
-        kind, id = live.kind_of(self.about)
         return [Posted.key(self.about), *([kind.record.key(id)] if kind.record else [])]
 
     async def locate(self, desk: Desk, lease: Lease) -> tuple[Tx, Posted | None]:

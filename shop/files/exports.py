@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from shop import customers
-from shop.audit import Event
+from shop.audit import AuditEntry
 from shop.bookings import Booking
 from shop.customers import Contact, Customer
 from shop.files.reading import batched
@@ -113,7 +113,7 @@ async def _refunds(tx: Tx, ids: list[str]) -> Rows:
 
 
 async def _audit(tx: Tx, entries: list[str]) -> Rows:
-    events = map(Event.model_validate_json, entries)
+    events = map(AuditEntry.model_validate_json, entries)
     return [(_iso(tx.setup, event.at), event.actor, event.action, event.subject, event.detail) for event in events]
 
 

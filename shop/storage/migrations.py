@@ -38,15 +38,15 @@ async def _watch_posted_cards(redis: Redis) -> None:
 
 
 async def _mark_walk_ins(redis: Redis) -> None:
-    """In format 1 only the id told a walk-in from a Slack user."""
-    mark = """for _, key in ipairs(KEYS) do
-      local stored = redis.call('GET', key)
-      if not string.find(stored, '"walk_in":true', 1, true) then
-        redis.call('SET', key, string.sub(stored, 1, -2) .. ',"walk_in":true}')
-      end
+    """In format 1 only the id told a walk-in from a Slack user, and one who was forgotten had no contact."""
+    mark = """for index, key in ipairs(KEYS) do
+      local contact = cjson.decode(redis.call('GET', key) or '{"v":1}')
+      contact.id, contact.walk_in = ARGV[index], true
+      redis.call('SET', key, cjson.encode(contact))
     end"""
     async for batch in _ids(redis, "fd:customer:P-"):
-        await redis.eval(mark, len(batch), *(f"fd:customer:P-{id}" for id in batch))
+        ids = [f"P-{id}" for id in batch]
+        await redis.eval(mark, len(ids), *(f"fd:contact:{id}" for id in ids), *ids)
 
 
 # The steps that lead to each format from the one before.

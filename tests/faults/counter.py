@@ -13,7 +13,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from bot.agent.desk import AgentDesk
 from bot.agent.inbox import Decided, Pressed
-from bot.app import database, serve, throwaway  # noqa: F401
+from bot.app import database, throwaway, wiring
 from bot.app.subscribers import SUBSCRIBERS
 from bot.settings import Settings
 from bot.slack.place import Place
@@ -31,6 +31,7 @@ KINDS = (b"booking", b"refund", b"request", b"day", b"customer", b"order", b"set
 
 class Counter:
     def __init__(self, redis_url):
+        wiring.register()
         self._runner = asyncio.Runner()
         self.run = self._runner.run
         self.redis = database.connect(redis_url)

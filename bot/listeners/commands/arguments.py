@@ -73,7 +73,7 @@ def customer_id(text: str) -> str | None:
 async def customer(tx: Tx, text: str) -> str:
     """One customer, by mention, id, name or phone number."""
     if id := customer_id(text):
-        if customers.is_walk_in(id) and not await tx.get(customers.Contact, id):
+        if not customers.is_slack_user(id) and not await tx.get(customers.Contact, id):
             raise Refusal(f"There is no customer {id}.")
         return id
     match await customers.find(tx, unquoted(text).removeprefix("@")):

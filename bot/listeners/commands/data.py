@@ -50,7 +50,7 @@ async def report(tx: Tx, call: Invocation) -> Card:
 async def forget_customer(tx: Tx, call: Invocation) -> Card:
     customer = await arguments.customer(tx, call.text)
     name = await who(tx, customer)
-    email = "" if customers.is_walk_in(customer) else call.email_of(customer)
+    email = "" if await customers.is_walk_in(tx, customer) else call.email_of(customer)
     erased = await forget.forget(tx, customer, email, call.user)
     lines = [
         f"*Forget {name}?* This cannot be undone.",

@@ -8,7 +8,7 @@ from typing import Any
 from bot.cards import guide, screens
 from bot.cards.roles import may, require
 from bot.cards.screens import Screen, Viewer
-from bot.listeners.commands import guide_forms, suggestions  # noqa: F401
+from bot.listeners.commands import suggestions
 from bot.listeners.commands.invocation import Confirmation, Invocation, NeedsEmail, Unconfirmed
 from bot.listeners.commands.table import ALIASES, COMMANDS, Command
 from bot.listeners.interactions import Press, on_press, open_modal

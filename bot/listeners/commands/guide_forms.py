@@ -7,19 +7,19 @@ from itertools import pairwise
 
 from babel import core, numbers
 
-from bot.cards import morning
 from bot.listeners.commands import opening, settings
 from bot.listeners.commands.invocation import Handler, Invocation, Unconfirmed
 from bot.listeners.interactions import FieldError, Form, Press, on_press, on_submit, refusals_on
+from bot.listeners.overview import morning
 from bot.slack.blocks import Block, Card, Modal, field, option, plain, section, text_input
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import escape, one_line
 from shop import admin, hours, rota
-from shop.files.limits import NAME_LENGTH
 from shop.language import money
 from shop.language.clocks import DAY_MINUTES, parse_clock
 from shop.language.days import SHORT_WEEKDAYS, WEEKDAYS
+from shop.limits import NAME_LENGTH
 from shop.setup import Setup
 from shop.storage.tx import Tx
 

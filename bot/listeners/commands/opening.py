@@ -3,10 +3,10 @@
 import re
 from functools import partial
 
-from bot.cards import morning
 from bot.listeners.commands import arguments, dates
 from bot.listeners.commands.invocation import Answer, Invocation
 from bot.listeners.commands.rearranging import rearranges
+from bot.listeners.overview import morning
 from bot.slack.blocks import Card
 from bot.slack.text import escape
 from shop import hours, rota

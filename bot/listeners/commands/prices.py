@@ -15,11 +15,11 @@ from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.text import escape, one_line
 from shop import admin, catalog, customers
 from shop.errors import Refusal
-from shop.files.limits import DESCRIPTION_LENGTH, NAME_LENGTH
 from shop.language import money
 from shop.language.clocks import parse_minutes
 from shop.language.prices import Price, parse_price
 from shop.language.words import slug
+from shop.limits import DESCRIPTION_LENGTH, NAME_LENGTH
 from shop.setup import Service, Setup, Tier
 from shop.storage.tx import Tx
 

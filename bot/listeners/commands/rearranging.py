@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 
-from bot.cards import choices, jobs, morning
+from bot.cards import choices, jobs
 from bot.listeners.commands.invocation import Handler, Invocation
+from bot.listeners.overview import morning
 from bot.slack.blocks import Card, context, section
 from bot.slack.outbox import Post
 from bot.slack.place import Place

@@ -1,1 +1,1 @@
-"""What each button and form does. Importing a module here registers its handlers."""
+"""What each button and form does."""

@@ -7,12 +7,12 @@ from bot.listeners.interactions import FieldError, Form, Press, on_press, on_sub
 from bot.slack import blocks
 from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.text import escape, one_line
-from shop import catalog, customers, estimates, jobs
+from shop import catalog, estimates, jobs
 from shop.bookings import Booking
 from shop.catalog import Line
 from shop.errors import Refusal
-from shop.files.limits import NAME_LENGTH
 from shop.language import money
+from shop.limits import NAME_LENGTH
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
@@ -21,7 +21,7 @@ from shop.storage.tx import Tx
 async def ask_for_estimate(tx: Tx, press: Press) -> Modal:
     booking = await jobs.for_staff(tx, press.value, press.user)
     quote = booking.plan.quote
-    walk_in = customers.is_walk_in(booking.customer)
+    walk_in = booking.is_walk_in
     lines = [
         f"So far: {escape(quote.work)}, {price(tx.setup, quote)}.",
         "Ask the customer first: saving this counts as their yes." if walk_in else "The customer accepts or declines.",

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import cast
 
-from bot.cards.jobs import line, undo
+from bot.cards.jobs import cancel_button, line, undo
 from bot.cards.wording import price, status, when, who
 from bot.listeners.handlers.fields import chosen_services, services_field
 from bot.listeners.interactions import FieldError, Form, Press, on_press, on_submit, refusals_on
@@ -13,8 +13,8 @@ from bot.slack.text import escape, one_line
 from shop import bookings, catalog, hours, jobs
 from shop.bookings import IN_THE_SHOP, Booking, Status
 from shop.errors import Refusal
-from shop.files.limits import NAME_LENGTH
 from shop.language.clocks import parse_clock
+from shop.limits import NAME_LENGTH
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
@@ -58,8 +58,12 @@ async def book_walk_in(tx: Tx, form: Form) -> Card:
 
 @on_press("advance", "staff")
 async def advance(tx: Tx, press: Press) -> Card | None:
-    id, _, state = press.value.partition(" ")
+    # Version 0.1.0's buttons do not say what their card showed.
+    id, state, *showed = press.value.split()
     booking = await jobs.for_staff(tx, id, press.user)
+    # A colleague's check-in changes nothing about the next step, but these two would be undone by it.
+    if booking.status in ("ready", "waiting_for_parts") and showed not in ([], [booking.status]):
+        return Card(f"{id} is already marked {booking.status.replace('_', ' ')}, so I changed nothing.")
     await jobs.advance(tx, booking, cast(Status, state), press.user)
     if state == "no_show":
         # Its row has left the calendar, and the list with it.
@@ -80,7 +84,11 @@ async def reopen(tx: Tx, press: Press) -> Card:
 
 @on_press("cancel_job", "staff")
 async def cancel(tx: Tx, press: Press) -> Card:
-    booking = await jobs.for_staff(tx, press.value, press.user)
+    id, _, showed = press.value.partition(" ")
+    booking = await jobs.for_staff(tx, id, press.user)
+    if booking.is_open and not booking.is_as_shown(showed):
+        text = f"{id} has changed since that was drawn, so it is not cancelled. It is now:\n{await line(tx, booking)}"
+        return blocks.card(f"{text} · {price(tx.setup, booking.plan.quote)}", blocks.actions(cancel_button(booking)))
     await bookings.cancel(tx, booking, press.user)
     return Card(f"{booking.id} is cancelled.{await _who_tells(tx, booking)}")
 

@@ -22,7 +22,7 @@ async def import_customers(tx: Tx, rows: list[CustomerRow], by: str, *, listing:
     await tx.load(kind.key(id) for id in ids for kind in (Customer, Contact))
     for id, row in zip(ids, rows, strict=True):
         contact, customer = await tx.get(Contact, id), await tx.get(Customer, id)
-        before = contact or Contact(id=id), customer or Customer(id=id)
+        before = contact or Contact(id=id, walk_in=not customers.is_slack_user(id)), customer or Customer(id=id)
         after = _updated(tx, before, row)
         if summary.tally(before if contact or customer else None, after, _describe if listing else None):
             tx.put(after[1])
@@ -60,7 +60,7 @@ def _updated(tx: Tx, before: Person, row: CustomerRow) -> Person:
 def _describe(person: Person) -> dict[str, str]:
     contact, customer = person
     return {
-        "name": contact.name or ("" if customers.is_walk_in(contact.id) else contact.id),
+        "name": contact.name or ("" if contact.walk_in else contact.id),
         "e-mail": contact.email,
         "phone": contact.phone,
         "tier": "" if customer.tier == STANDARD_TIER else customer.tier,

@@ -1,4 +1,4 @@
-from shop.audit import Event
+from shop.audit import AuditEntry
 from shop.language.words import order_key
 from shop.orders import Order
 from shop.storage import keys
@@ -26,7 +26,7 @@ async def setup(store):
 
 
 async def audited(store, prefix="import."):
-    events = map(Event.model_validate_json, await (await store.begin()).items(keys.AUDIT))
+    events = map(AuditEntry.model_validate_json, await (await store.begin()).items(keys.AUDIT))
     return [(event.actor, event.action, event.detail) for event in events if event.action.startswith(prefix)]
 
 

@@ -209,13 +209,13 @@ FOR_ADMINS = {"service", "new_service", "tier", "confirm_command", "drop_command
 async def test_every_button_and_form_checks_its_role(counter, desk, job):
     """Someone who has been taken off the team still has the old cards and forms on their screen."""
     card, before = await counter.run("today"), await counter.stored()
-    for action in interactions._buttons.keys() - OPEN_TO_ANYONE:
-        for user in [CUSTOMER, *[STAFF] * (action in FOR_ADMINS or interactions._buttons[action][0] == "admin")]:
+    for action in interactions.BUTTONS.keys() - OPEN_TO_ANYONE:
+        for user in [CUSTOMER, *[STAFF] * (action in FOR_ADMINS or interactions.BUTTONS[action].role == "admin")]:
             element = {"type": "button", "action_id": action, "value": job.id}
             await desk.slack.use(user, card, {"block_id": "old"}, element)
             await desk.settle()
             assert desk.slack.ephemerals(user)[-1].shown.startswith("Only "), action
-    for form in interactions._forms:
+    for form in interactions.FORMS:
         for user in [CUSTOMER, *[STAFF] * (form in FOR_ADMINS)]:
             view = Modal(form, "Old", "Save", [field("a", "A", text_input())], job.id).view()
             desk.slack.modals[user] = [desk.slack.new_view(user, view)]

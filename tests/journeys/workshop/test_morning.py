@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from bot.cards import morning
+from bot.listeners.overview import morning
 from bot.sandbox import STAFF
 
 

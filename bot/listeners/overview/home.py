@@ -3,9 +3,10 @@
 from datetime import timedelta
 from typing import Any
 
-from bot.cards import board, jobs, receipts, waiting
+from bot.cards import guide, jobs, receipts
 from bot.cards.screens import HOME, Listing, OpenScreen, Refresh, Viewer, open_button, screen, text_rows
 from bot.cards.wording import tool_button
+from bot.listeners.overview import board, waiting
 from bot.slack.blocks import context
 from bot.slack.desk import Desk
 from bot.slack.text import escape
@@ -32,7 +33,7 @@ async def _for_staff(tx: Tx, viewer: Viewer) -> Listing:
     booked = await board.booked_on(tx, today)
     listed = {booking.id for booking in [*booked, *await disruption.unattended(tx)]}
     left_over = [booking for booking in await in_the_shop(tx) if booking.id not in listed]
-    groups = await waiting.groups(tx, viewer) | await board.by_mechanic(tx, today, booked)
+    groups = guide.on_home(tx, viewer) | await waiting.groups(tx, viewer) | await board.by_mechanic(tx, today, booked)
     groups[f"*Also in the shop* · {len(left_over)}"] = await jobs.rows(tx, left_over)
     paused = "\n⏸️ The desk is paused: customers’ messages go to staff." if tx.setup.paused else ""
     return Listing(
@@ -44,7 +45,7 @@ async def _for_staff(tx: Tx, viewer: Viewer) -> Listing:
             open_button("Tomorrow", "day", str(today + timedelta(days=1))),
             open_button("In the shop", "in_shop"),
         ],
-        "No jobs today, and nothing is waiting." if tx.setup.services else "Set the shop up with `/desk help`.",
+        "No jobs today, and nothing is waiting.",
     )
 
 

@@ -2,7 +2,7 @@
 
 from bot.cards import jobs, staff
 from bot.cards.screens import Listing, Row, Viewer, screen
-from bot.conversation import cases
+from bot.conversation import case_cards, cases
 from bot.slack.blocks import section, verbatim
 from bot.slack.live import Posted
 from bot.slack.place import Place
@@ -78,5 +78,5 @@ async def _cases(tx: Tx, viewer: Viewer) -> list[Row]:
             text = f"{case.who} · {wording.format(mention(case.taken_by or ''))}"
             if card := cards.get(case.card):
                 text += f" · <{viewer.desk.slack.link(Place(card.channel, card.ts))}|Open the card>"
-            rows.append([section(text), verbatim(clip(case.summary, 300)), staff.case_buttons(case)])
+            rows.append([section(text), verbatim(clip(case.summary, 300)), case_cards.buttons(case)])
     return rows

@@ -2,9 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
-from bot.cards import board, screens
+from bot.cards import screens
 from bot.cards.screens import Screen, Viewer
 from bot.conversation import cases
+from bot.listeners.overview import board
 from bot.slack.blocks import Card
 from bot.slack.desk import Desk
 from bot.slack.live import live_card
@@ -56,7 +57,7 @@ async def post_list(tx: Tx) -> None:
 async def day_card(desk: Desk, tx: Tx, day: str) -> Card:
     if day >= str(tx.local.date()):
         screens.follow_the_shop(tx)
-    return screens.lay_out(await board.day_list(tx, Viewer(desk, ""), day), Screen(name="day", about=day))
+    return screens.lay_out(await board.day_list.lister(tx, Viewer(desk, ""), day), Screen(name="day", about=day))
 
 
 def _next_due(tx: Tx, morning: Morning) -> datetime | None:

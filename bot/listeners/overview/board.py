@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from bot.cards import jobs, waiting
+from bot.cards import jobs
 from bot.cards.screens import Listing, Row, Screen, Viewer, open_button, screen, show_button
+from bot.listeners.overview import waiting
 from bot.slack.blocks import context
 from bot.slack.text import escape
 from shop import calendar, hours
