@@ -11,6 +11,9 @@ from shop.limits import DESCRIPTION_LENGTH, NAME_LENGTH
 def read_customers(table: Table) -> list[CustomerRow]:
     found: dict[str, CustomerRow] = {}
     for row in table.rows:
+        if row.is_footnote:
+            table.skip(row.number, row.cells, "it is no customer")
+            continue
         if not (customer := table.attempt(row, _customer, None)):
             continue
         first = found.setdefault(customer.id or customer.email or folded(customer.name + customer.phone), customer)

@@ -52,7 +52,7 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
                 r"\bprices?\b|retail|\b(inc|ex)\w* (vat|tax|gst)",
                 r"\b(rate|fee|charge|amount|cost|total|labou?r|from)\b",
             ),
-            never=rf"{_NOT_CHARGED}|hourly|per h|note|updated",
+            never=rf"{_NOT_CHARGED}|hourly|per h|note|type|updated",
             fits=is_price,
             evident=lambda cell: is_price(cell) and money.currency_in(displayed(cell), "USD"),
         ),
@@ -70,8 +70,8 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
     "orders": {
         "order_id": Field(
             (
-                r"\border (number|no|num|nr|ref|reference|name)$",
-                r"^order( id)?$|^((invoice|receipt|sale|ticket) )?(number|no|num|ref|reference)$",
+                r"\border (number|no|num|nr|ref|reference|name|code)$",
+                r"^order( id)?$|^((invoice|receipt|sale|ticket) )?(number|no|num|ref|reference)$|^(display|public) id$",
                 r"^(transaction|invoice|receipt|sale) id$|^invoice$",
                 "^id$",
             )
@@ -82,17 +82,19 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
             (r"^slack( user)? id$", "^customer$"), "^customer id$", fits=lambda cell: id_in(cell) or email_in(cell)
         ),
         "refunded": Field(
-            ("refund",), never=r"reason|note|policy|refundable|converted|\b(date|at|id)\b", fits=is_price
+            ("refund",), never=r"reason|note|policy|refundable|converted|quantity|items|\b(date|at|id)\b", fits=is_price
         ),
         "total": Field(
             (r"^(order|grand|invoice) total|^total( amount| collected| price| paid)?$", r"^total\b", r"\bamount\b"),
-            hint=r"total|gross|\bprice\b",
+            hint=r"total|gross|sales|\bprice\b",
             never=r"^(total )?(tax|vat|discount|ship|fee|weight|items|quantity)|total (tax|ship|disc)|converted|due",
             fits=is_price,
         ),
         "fulfilment": Field((r"^(fulfill?ment|shipping status|fulfill?ment status)$",)),
         "status": Field(
             (r"(payment|financial) status", "^status$", "^order status$", r"^\w+ status$|^state$"),
+            hint=r"^(is )?paid$",
+            fits=lambda cell: not is_price(cell) and not is_date(cell),
             never="deliver|dispute|card|cvc",
         ),
         # Where there is a payment status too, this one still tells of cancellations and refunds.
@@ -107,7 +109,14 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
             fits=is_date,
         ),
         "quantity": Field(hint=r"\b(quantity|qty)$"),
-        "items": Field((r"^(line ?)?items?( name)?$", r"^products?( name| service)?$", "description$")),
+        "items": Field(
+            (
+                r"^(line ?)?items?( name)?$",
+                r"^products?( name| service)?$",
+                "^description$",
+                "^(?!customer).*description$",
+            )
+        ),
     },
     "customers": {
         "id": Field((r"^slack( user)? id$",), r"^(customer )?id$|^customer$", fits=id_in),
@@ -117,7 +126,7 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
         "last_name": Field((r"^(last |family |sur)name$",)),
         "name": Field((r"^((full|customer|client|contact|display) )*name$", r"^(customer|client|owner)$")),
         "tier": Field(("^tier$",)),
-        "bike": Field((r"^(bike|bicycle)s?( name| label)?$",)),
+        "bike": Field((r"^(bike|bicycle)s?( name| label| \d)?$",)),
         "make": Field((r"^(bike )?(make|brand)$",)),
         "model": Field((r"^(bike )?model$",)),
         "bike_notes": Field((r"^bike notes?$",)),
@@ -127,5 +136,5 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
 REQUIRED: dict[Kind, list[tuple[str, ...]]] = {
     "services": [("name",), ("price",)],
     "orders": [("order_id",), ("total",)],
-    "customers": [("name", "first_name", "last_name", "id")],
+    "customers": [("name", "first_name", "last_name", "id", "email")],
 }

@@ -48,7 +48,7 @@ class OrderList:
         table, first = self._table, rows[0]
         stated = [(row, self._order(row)) for row in rows if row.optional("total")]
         if not stated:
-            table.refuse(first.number, f"No row of the order {quoted(first.optional('order_id'))} has its total.")
+            table.refuse(first.number, f"The order {quoted(first.optional('order_id'))} has no total.")
             return None
         sales = [(row, order) for row, order in stated if order.total >= 0]
         if not sales:
@@ -177,7 +177,7 @@ def _status(cell: str) -> str:
         return "partially_refunded" if "refunded" in parts else word
     if parts & {"cancelled", "canceled"}:
         return "cancelled"
-    if word and parts <= {"paid", "complete", "completed", "succeeded"}:
+    if word and parts <= {"paid", "complete", "completed", "succeeded", "yes"}:
         return "paid" if parts else word
     # An import never takes a refund back, so “To be refunded” must not count as one.
     return "refunded" if parts == {"refunded"} else word

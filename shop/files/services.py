@@ -10,12 +10,12 @@ from shop.files.rows import ServiceRow
 from shop.files.table import Row, Table
 from shop.language.columns import Ambiguous, Amounts, Durations, column_remark, is_price, yes_or_no
 from shop.language.money import currency_named
-from shop.language.prices import Price
+from shop.language.prices import Price, says_unknown
 from shop.language.words import LONGEST_ID, quoted, slug, tidy
 from shop.limits import DESCRIPTION_LENGTH, NAME_LENGTH, SERVICE_MINUTES
 
+_ABOUT_ALL = re.compile(r"all prices|^(?![*†]).*price", re.IGNORECASE)
 _MARK = re.compile(r"[*†]+")
-_FOOTNOTE = re.compile(r"^([*†(#]|n\.?b\b|notes?\b|all prices|prices)|[.!]$|.{60}", re.IGNORECASE)
 
 
 class PriceList:
@@ -25,14 +25,16 @@ class PriceList:
         if self._amounts.currency != currency:
             raise Refusal(f"The column {quoted(table.heading('price'))} is not in the shop's {currency}.")
         self._durations = Durations(table.heading("minutes"), table.answers.get("unit"))
-        self._footnotes = [row.lone_text for row in table.rows if _FOOTNOTE.search(row.lone_text)]
+        notes = [*table.titles, *(row.lone_text for row in table.rows if row.is_footnote)]
+        self._marked = {mark[0]: note for note in notes if (mark := _MARK.match(note))}
+        self._about_all = [note for note in notes if _ABOUT_ALL.search(note)][:10]
         self._section = self._product = ""
 
     def read(self) -> list[ServiceRow]:
         table, found = self._table, dict[str, tuple[int, ServiceRow]]()
         titles = [self._title(row) for row in table.rows]
         for row, title, following in zip(table.rows, titles, [*titles[1:], "the end"], strict=True):
-            if title and (following or _FOOTNOTE.search(title)):
+            if title and (following or row.is_footnote):
                 table.skip(row.number, row.cells, "it has no price")
             elif title:
                 self._section = title
@@ -83,7 +85,7 @@ class PriceList:
         table, currency = self._table, self._currency
         if (stated := row.optional("currency")) and currency_named(stated, currency) != currency:
             raise Refusal(f"The price is in {quoted(stated)}, not in the shop's {currency}.")
-        price = self._amounts.price(row.required("price"), table.answers.get("currency"))
+        price = self._amounts.price(row.text("price") or "0", table.answers.get("currency"))
         if row.optional("price_to"):
             price.reach(self._amounts.price(row.text("price_to"), table.answers.get("currency")))
         if (plus_parts := yes_or_no(row.optional("plus_parts"))) is None:
@@ -91,7 +93,9 @@ class PriceList:
         price.plus_parts |= plus_parts
         price.add_note(row.optional("price_note"))
         for remark in self._remarks(row):
-            price.add_terms(remark, currency)
+            price.add_remark(remark, currency)
+        if not row.text("price") and (price.price_kind != "unknown" or price.price_note):
+            raise Refusal("The price is empty. Write POA if it is on request.")
         return price
 
     def _remarks(self, row: Row) -> list[str]:
@@ -103,15 +107,9 @@ class PriceList:
                 options = {"job": "The whole job", "hour": "Each hour, so staff price the job"}
                 raise Ambiguous("rate", f"Is {quoted(heading)} the price of the whole job, or by the hour?", options)
             remarks.append(f"per {table.answers['rate']}".removesuffix("per job"))
+        remarks += self._about_all
         marks = _MARK.findall(f"{row.optional('name')} {row.optional('price')} {heading}")
-        for note in [*table.titles, *self._footnotes]:
-            mark = _MARK.match(note)
-            if (
-                mark[0] in marks
-                if mark and marks
-                else "all prices" in note.lower() or (not mark and "price" in note.lower())
-            ):
-                remarks.append(note)
+        remarks += [self._marked.get(mark, "") for mark in marks]
         if "plus_parts" not in row.places:
             remarks.append(row.optional("description"))
         others = (at for at, cell in enumerate(row.cells) if cell and at not in row.places.values())
@@ -119,13 +117,13 @@ class PriceList:
 
     def _minutes(self, row: Row) -> int | None:
         written = row.optional("minutes")
-        minutes = self._durations.read(written) if written else None
+        minutes = self._durations.read(written) if written and not says_unknown(written) else None
         if (minutes or 0) > SERVICE_MINUTES:
             raise Refusal(f"{quoted(written)} is longer than the limit of {SERVICE_MINUTES} minutes.")
         return minutes
 
     def _description(self, row: Row) -> str | None:
-        if "html" in self._table.heading("description").lower():
+        if "html" in self._table.heading("description").lower() or row.optional("description").endswith("</p>"):
             text = BeautifulSoup(f"<p>{row.optional('description')}", "html.parser").get_text(" ")
             return limits.shortened(text, DESCRIPTION_LENGTH)
         return row.text("description", DESCRIPTION_LENGTH) if "description" in row.places else None

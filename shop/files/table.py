@@ -24,6 +24,7 @@ _HEADER_COLUMNS = 200
 # The likeness of a row that names three fields, or two with all that are required among them.
 _PLAINLY_A_HEADER = 4
 _TOTALS = re.compile(r"(grand |sub-?)?totals?( for .*)?:?|sum:?", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"^([*†(#`]|n\.?b\b|notes?\b|all prices|prices)|[.!]$|: |.{60}", re.IGNORECASE)
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "\\n"}
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u2060\ufeff]")
 
@@ -55,6 +56,10 @@ class Row(NamedTuple):
     def lone_text(self) -> str:
         """The only cell that is filled, as in a section's title or a footnote."""
         return max(self.cells) if self.cells.count("") == len(self.cells) - 1 else ""
+
+    @property
+    def is_footnote(self) -> bool:
+        return bool(_FOOTNOTE.search(self.lone_text))
 
 
 class Table:

@@ -12,7 +12,7 @@ from shop.errors import Refusal
 from shop.language import money
 from shop.language.clocks import parse_clock, parse_minutes
 from shop.language.days import WEEKDAYS, date_readings
-from shop.language.prices import Price, parse_price, split_price
+from shop.language.prices import Price, parse_price, says_unknown, split_price
 from shop.language.words import RANGE, quoted, tidy
 
 _MOMENT = re.compile(
@@ -176,7 +176,7 @@ def column_remark(heading: str, cell: str, price_heading: str) -> str:
         return subject if answer else re.sub(r"^(?:inc\w* (\w+)|(\w+) inc\w*|.*)\W*$", r"ex \1\2", subject)
     if subject.startswith("part") and is_price(cell):
         return "plus parts" if re.search(r"[1-9]|^\D+$", cell) and "total" not in price_heading.lower() else ""
-    if re.search("price|cost|rate", subject) and is_price(cell):
+    if re.search("price|cost|rate", subject) and is_price(cell) and not says_unknown(cell):
         return ""
     return f"{subject} {cell}" if re.fullmatch(r"parts?|vat|gst|tax", subject) else cell
 

@@ -1,6 +1,7 @@
 """Amounts of money: integer minor units inside, the way people write them outside."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from functools import cache
 
@@ -49,6 +50,7 @@ _NUMBER = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(?:[{mark}](\d+))?")
     for mark, group in (".,", ",.")
 }
+_EXPONENT = re.compile(r"\d[.,](\d*)[eE]([+-]?\d\d?)")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -78,6 +80,10 @@ def to_minor(amount: Decimal, currency: str) -> int:
 
 def parse_amount(text: str, currency: str, mark: str | None = None) -> int:
     """Read `$150`, `150,00` or `1 234,50 €`. A known decimal `mark` settles what `1.234` means."""
+    if exponent := _EXPONENT.fullmatch(text.strip()):
+        if len(exponent[1]) - int(exponent[2]) < _digits(currency):
+            raise Refusal(f"A spreadsheet may have dropped digits from {quoted(text)}. Format the column as numbers.")
+        return to_minor(Decimal(text.replace(",", ".")), currency)
     match = _AMOUNT.fullmatch(tidy(text))
     if not match:
         raise _not_an_amount(text, currency)
@@ -134,7 +140,9 @@ def currency_in(text: str, usual: str) -> str | None:
 
 
 def is_currency(text: str) -> bool:
-    """Whether it is an ISO code, in either case."""
+    """Whether it is a currency's sign, or its ISO code in either case."""
+    if len(text) == 1:
+        return unicodedata.category(text) == "Sc"
     return text.upper() in _codes() and text.lower() not in _ALSO_WORDS
 
 

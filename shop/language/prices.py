@@ -19,11 +19,13 @@ _IS_EXTRA = r"s?:? (?:are |is )?(?:charged )?(?:extra|additional|separate\w*|on 
 _PARTS = re.compile(rf"{_LEFT_OUT}parts\b|\bpart{_IS_EXTRA}|\blabou?r only\b", re.IGNORECASE)
 _TAX = re.compile(rf"{_LEFT_OUT}(vat|gst|tax)\b|\b(vat|gst|tax){_IS_EXTRA}", re.IGNORECASE)
 _UNIT = re.compile(r"\b(?:each|per [a-z]+)(?=\W*$| ?[+,;()]| plus\b| ex)", re.IGNORECASE)
+_EXTRA = re.compile(r"(?:^|[(,;] ?)((?:\+ ?|plus )[a-z][a-z ]{1,30})(?=$|[),;.])", re.IGNORECASE)
 _HOURLY = re.compile(r"(?:\bper|\ban|/) ?(?:h|hr|hour)\b|\bhourly\b", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\b(?:p\.?o\.?[ar]|tb[acd]|quoted?|estimate|ask|call|[ei]nquire|varies|variable|request)\b")
 # Where the amount ends and the words about it begin.
 _TERMS = re.compile(
-    r"[+(*†&]|/ ?[a-z]|(?<![a-z])(?:plus|each|ea|per|an?|pair|ex|excl?\w*|incl?\w*|and|or|upwards?|parts|labou?r)\b",
+    r"(?<!\de)\+|[(*†&]|/ ?[a-z]|"
+    r"(?<![a-z])(?:plus|each|ea|per|an?|pair|ex|excl?\w*|incl?\w*|and|or|upwards?|parts|labou?r)\b",
     re.IGNORECASE,
 )
 
@@ -68,8 +70,16 @@ class Price(BaseModel):
         if len(self.price_note or "") > LONGEST_NOTE:
             raise Refusal(f"The words beside the price are longer than the limit of {LONGEST_NOTE} characters.")
 
-    def add_terms(self, remark: str, currency: str) -> None:
+    def add_remark(self, remark: str, currency: str) -> None:
         """Takes in what a heading or a note says of the price, as in `Price (ex VAT)`. Its other words are ignored."""
+        if not self.price and not self.price_to and says_unknown(remark) and len(remark) < 30:
+            self.price_kind = "unknown"
+        self.add_terms(remark, currency)
+        for extra in _EXTRA.findall(remark):
+            if not _PARTS.search(extra) and not _TAX.search(extra):
+                self.add_note(extra)
+
+    def add_terms(self, remark: str, currency: str) -> None:
         self.plus_parts |= bool(_PARTS.search(remark))
         if (tax := _TAX.search(remark)) and not _TAX.search(self.price_note or ""):
             self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
@@ -94,7 +104,7 @@ def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
     if tidy(written) in ("free", "no charge", "free of charge"):
         return Price(price=0)
     words, _, aside = written.partition("(")
-    if not re.search(r"\d", words) and _UNKNOWN.search(tidy(words)):
+    if says_unknown(words):
         unknown = Price(price=0, price_kind="unknown")
         unknown.add_note(aside.removesuffix(")"))
         return unknown
@@ -112,6 +122,11 @@ def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
         if rest := re.sub(r"\(\W*\)", "", rest).strip(" ,;*†"):
             price.add_note(" ".join(rest.split()))
     return price
+
+
+def says_unknown(text: str) -> bool:
+    """`POA`, `TBC`, `varies` and the like, where a figure would be."""
+    return not re.search(r"\d", text) and bool(_UNKNOWN.search(tidy(text)))
 
 
 def without_markup(text: str) -> str:

@@ -40,6 +40,10 @@ EXPORTS = {
         f"Order,Email,Total,Status,Valuta\n77,{ANA},5200,paid,JPY",
         ("77", ANA, 5200, "JPY", "paid", None, 0),
     ),
+    "a currency's sign in a column": (
+        f"Order,Email,Total,Paid,Cur.\n77,{ANA},5200,yes,¥",
+        ("77", ANA, 5200, "JPY", "paid", None, 0),
+    ),
     "a cell formatted in yen": (
         xlsx(sheet(["Order", "Email", "Total", "Status"], [77, ANA, Shown(5200, "[$¥-411]#,##0"), "paid"])),
         ("77", ANA, 5200, "JPY", "paid", None, 0),
