@@ -9,7 +9,7 @@ from bot.app import timers
 from bot.cards import guide, imports, jobs, owner_lists, people, receipts, request_cards, screens, staff
 from bot.conversation import case_cards
 from bot.listeners import dropped_files, interactions
-from bot.listeners.commands import dispatch, guide_forms, prices
+from bot.listeners.commands import dispatch, guide_forms, prices, rearranging
 from bot.listeners.handlers import conversations, customers, decisions, navigation, pricing, workshop
 from bot.listeners.overview import board, home, morning, waiting
 from bot.slack import live
@@ -40,6 +40,7 @@ MODULES = (
     dispatch,
     dropped_files,
     guide_forms,
+    rearranging,
     navigation,
     prices,
     pricing,

@@ -41,7 +41,7 @@ def on_home(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
     rest = open_button("Finish setting up", "setup")
     if not _can_book(tx.setup):
         return {_headline(tx.setup): [step.row for step in _first_steps(tx.setup)]}
-    return {"": [[section(f"Not set up yet: {'; '.join(step.title.lower() for step in left)}.", rest)]]}
+    return {"*Setting up*": [[section(f"Not set up yet: {'; '.join(step.title.lower() for step in left)}.", rest)]]}
 
 
 def steps_left(tx: Tx) -> list[Step]:

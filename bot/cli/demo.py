@@ -32,7 +32,7 @@ async def demo(port: int, browser: bool, currency: str) -> None:
         try:
             async with slack, sample_desk(slack, model, money.currency_code(currency)) as worker:
                 store = worker.desk.store
-                await store.transact(morning.schedule)
+                await store.transact(morning.post_list)
                 print(f"{sample.NAME} is open at {slack.url}\nAnswering: {_label(model)}. Ctrl-C stops it.", flush=True)
                 if browser:
                     asyncio.get_running_loop().run_in_executor(None, webbrowser.open, slack.url)

@@ -63,6 +63,7 @@ async def test_in_the_browser_a_tune_up_books_an_overhaul_is_approved_and_text_s
             await latest.get_by_role("button", name=re.compile(r"\d\d:\d\d")).last.click()
 
         await expect(page.get_by_text("built-in stand-in")).to_be_visible()
+        await expect(staff).to_contain_text("0 jobs")
         await book("Basic Tune-Up")
         await expect(latest).to_contain_text(re.compile(r"Booked.*\$65\.00", re.DOTALL))
         await book("Full Overhaul")

@@ -13,19 +13,19 @@ from bot.slack.blocks import Card
 from bot.slack.place import Place
 from shop import customers, hours
 from shop.errors import Refusal
+from shop.files import exports
 from shop.language.days import date_readings, parse_days, repeats_every
 from shop.language.words import quoted, tidy
 from shop.storage.tx import Tx
 
-EXPORTS = ("services", "bookings", "refunds", "audit")
 LONGEST_REPORT_DAYS = 366
 
 
 async def export(tx: Tx, call: Invocation) -> Card:
     wanted = tidy(call.text)
-    what = next((each for each in EXPORTS if each in (wanted, f"{wanted}s")), None)
+    what = next((each for each in exports.KINDS if each in (wanted, f"{wanted}s")), None)
     if not what:
-        raise Refusal(f"There is no export {quoted(call.text)}. There are: {', '.join(EXPORTS)}.")
+        raise Refusal(f"There is no export {quoted(call.text)}. There are: {', '.join(exports.KINDS)}.")
     SendExport(to=Place(user=call.user), what=what).queue(tx)
     tx.audit(call.user, "export.sent", what)
     return Card(f"The {what} file is on its way to your DM with me.")
@@ -33,7 +33,7 @@ async def export(tx: Tx, call: Invocation) -> Card:
 
 async def how_to_import(tx: Tx, call: Invocation) -> Card:
     return Card(
-        "Drop the file in your DM with me: services or orders as CSV or XLSX, or closures as ICS. "
+        "Drop the file in your DM with me: services, orders or customers as CSV or XLSX, or closures as ICS. "
         "I show what would change, and wait for your *Confirm*."
     )
 

@@ -5,9 +5,12 @@ from contextlib import suppress
 from datetime import date
 
 from bot.cards import choices, jobs
+from bot.cards.wording import booking_line
 from bot.listeners.commands.invocation import Handler, Invocation
 from bot.listeners.overview import morning
 from bot.slack.blocks import Card, context, section
+from bot.slack.desk import Desk
+from bot.slack.live import live_card
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import escape
@@ -61,10 +64,23 @@ def rearranges(change: Callable[[Tx, Invocation], str]) -> Handler:
     return handler
 
 
+@live_card("time_back", Booking)
+async def time_back(desk: Desk, tx: Tx, id: str) -> Card:
+    booking = await tx.need(Booking, id)
+    plan, line = booking.plan, booking_line(tx.setup, booking)
+    if not booking.needs_a_time or booking.change:
+        return Card(f"This booking’s earlier time was offered back. It now stands as:\n{line}")
+    tx.depend_on(keys.SETUP_REVISION)
+    if not (tx.is_before(plan.start) and await _time_is_free(tx, booking)):
+        return Card(f"Sorry, {hours.say_when(plan.start)} is no longer free. Write here if you’d like a new time.")
+    news = Card(f"Good news: we can do {hours.say_when(plan.start)} after all. Press it to have your time back.")
+    return choices.times(tx.setup, booking.customer, [plan.start], plan.quote, booking_id=id).after(news)
+
+
 async def _without_a_time(tx: Tx) -> list[Booking]:
     displaced = await tx.many(Booking, await tx.members(keys.DISPLACED_BOOKINGS))
     # Whoever has asked for another time already is left in peace.
-    coming = [each for each in displaced if each.status == "booked" and not each.change and each.plan.start > tx.local]
+    coming = [each for each in displaced if each.needs_a_time and not each.change and each.plan.start > tx.local]
     return sorted(coming, key=lambda each: (each.plan.start, each.id))
 
 
@@ -78,11 +94,9 @@ async def _time_is_free(tx: Tx, booking: Booking) -> bool:
 def _offer_back(tx: Tx, booking: Booking) -> str:
     """They may have made other plans, so the job is not moved back unasked. Returns the outcome."""
     plan, (earliest, last) = booking.plan, calendar.bookable(tx)
-    if not booking.origin or plan.start < earliest or plan.start.date() > last:
+    if booking.is_walk_in or plan.start < earliest or plan.start.date() > last:
         return "tell"
-    news = Card(f"Good news: we can do {hours.say_when(plan.start)} after all. Press it to have your time back.")
-    offer = choices.times(tx.setup, booking.customer, [plan.start], plan.quote, booking_id=booking.id)
-    Post(to=Place.of(booking.origin), card=offer.after(news)).queue(tx)
+    Post(to=Place.of(booking.origin), card=time_back.of(booking.id)).queue(tx)
     return "time_back"
 
 
@@ -91,7 +105,7 @@ async def _outcomes(tx: Tx, hits: list[Hit]) -> Outcomes:
     has_room: dict[tuple[int, date], bool] = {}
     for hit in hits:
         outcome: str = hit.outcome
-        if outcome == "displaced" and not hit.booking.origin:
+        if outcome == "displaced" and hit.booking.is_walk_in:
             outcome = "phone"
         elif outcome == "displaced":
             wanted = hit.booking.plan.quote.minutes, hit.booking.plan.start.date()

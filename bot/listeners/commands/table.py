@@ -147,9 +147,9 @@ TOPICS: dict[str, list[Command]] = {
     "Records": [
         Command("report", "[PERIOD]", "admin", "Figures for `week`, `month`, `last week`, `March` or some days.",
                 data.report, "last week"),
-        Command("import", "[WHAT]", "admin", "How to load services, orders or closures from a file.",
+        Command("import", "[WHAT]", "admin", "How to load services, orders, customers or closures from a file.",
                 data.how_to_import),
-        Command("export", "WHAT", "admin", "A CSV file of `services`, `bookings`, `refunds` or `audit`.",
+        Command("export", "WHAT", "admin", "A CSV file of `services`, `customers`, `bookings`, `refunds` or `audit`.",
                 data.export, "bookings"),
         Command("audit", "", "admin", "The latest changes, and who made them.", opens("audit")),
         Command("forget", "CUSTOMER", "admin", "Erase a customer’s conversations and details. The amounts stay.",

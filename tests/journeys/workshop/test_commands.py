@@ -227,7 +227,7 @@ async def test_bad_arguments_name_the_cause_and_change_nothing(counter):
         "currency EUR": "only before",
         "staff add bob": "not a person",
         f"channel add {STAFF_CHANNEL}": "staff channel",
-        "export everything": "services, bookings",
+        "export everything": "services, customers, bookings",
         "report 2020-01-01 to 2027-01-01": "up to 366 days",
     }.items():
         assert cause in await counter.says(line), line
@@ -305,6 +305,9 @@ async def test_staff_link_an_order_but_not_to_themselves(counter):
 async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
     await counter.run("export Services")
     assert b"flat-fix" in desk.dm(ADMIN)[-1].files[0].data
+    await counter.walk_in()
+    await counter.run("export customers")
+    assert b"Wanda Walker" in desk.dm(ADMIN)[-1].files[0].data
     for period, days in {
         "": "Mon 4 Jan to Sun 10 Jan 2027",
         "last week": "Mon 28 Dec to Sun 3 Jan 2027",

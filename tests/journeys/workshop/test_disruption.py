@@ -1,7 +1,5 @@
 """No change to the hours, closures or mechanics orphans a booking."""
 
-from copy import copy
-
 import pytest
 
 from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER
@@ -92,16 +90,27 @@ async def test_undoing_a_change_offers_customers_their_time_back_once(counter, d
     assert "Have been offered their time back · 1" in shown
     assert "Please tell them" in shown and "Wanda Walker" in shown
     assert "time back" not in await counter.says("mechanic add Bo")
-    await desk.press(desk.dm()[-1], "Fri 8 Jan, 09:00")
+    offer = desk.dm()[-1]
+    await desk.press(offer, "Fri 8 Jan, 09:00")
+    assert [each.buttons for each in desk.dm() if each.ts == offer.ts] == [[]]
     booking = (await desk.bookings())[0]
     assert (booking.displaced, f"{booking.plan.start:%FT%R}") == (False, FRIDAY_9)
+
+
+async def test_a_time_offered_back_is_withdrawn_once_another_has_taken_it(counter, desk):
+    await desk.change(mechanics=ONLY_INES)
+    await desk.book("flat-fix")
+    await counter.press(await counter.run("close Friday"), "Confirm")
+    await counter.run("reopen Friday")
+    await desk.book("flat-fix", user=OTHER_CUSTOMER)
+    assert "no longer free" in desk.dm()[-1].shown
 
 
 @pytest.mark.parametrize("second", ["Confirm", "Leave it"])
 @pytest.mark.parametrize(("line", "result"), [("close Friday", "This hit 1 job"), (f"forget {CUSTOMER}", "Forgotten")])
 async def test_a_second_press_on_a_preview_leaves_the_result_standing(counter, desk, line, result, second):
     await desk.book("flat-fix")
-    preview = copy(await counter.run(line))
+    preview = await counter.run(line)
     await counter.press(preview, "Confirm")
     assert result in (await counter.press(preview, second)).shown
 

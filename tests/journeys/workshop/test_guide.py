@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.sandbox import ADMIN, HELP_CHANNEL, OTHER_CUSTOMER, STAFF_CHANNEL
+from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
 from shop.setup import Setup
 
 BASICS = {"Shop name": "To Wheels & <Co>", "Time zone": "Copenhagen, Denmark", "Currency": "Danish Krone (DKK)"}
@@ -38,6 +38,18 @@ async def test_forms_and_pickers_lead_from_an_empty_shop_to_a_booking(empty_shop
     assert "/desk today" in await counter.says("")
     await desk.book("flat-repair")
     assert await desk.statuses() == ["booked"]
+
+
+async def test_home_shows_an_admin_what_is_left_and_nobody_else(counter, desk):
+    assert "set up" not in (await counter.home(ADMIN)).shown.lower()
+    await desk.change(facts={})
+    assert "Not set up yet: address." in (await counter.home(ADMIN)).shown
+    await desk.change(hours={})
+    for user in (STAFF, CUSTOMER):
+        assert "Set hours…" not in (await counter.home(user)).buttons
+    await counter.press(await counter.home(ADMIN), "Set hours…")
+    assert await desk.submit({}, ADMIN) == {}
+    assert "Set the address…" in (await counter.press(desk.slack.home(ADMIN), "Finish setting up")).buttons
 
 
 @pytest.mark.parametrize(
