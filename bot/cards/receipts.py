@@ -1,7 +1,7 @@
 """The cards that tell a customer where their bookings, orders and refunds stand."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bot.cards import choices
@@ -24,6 +24,7 @@ from shop.storage.tx import Tx
 
 # With the words above it, a list must fit the 50 blocks of a message.
 ROOM_IN_A_LIST = 44
+CHANGED_SINCE = "That booking has changed since the card that you pressed, so I did nothing. Please look again:"
 
 
 class Item(NamedTuple):
@@ -41,17 +42,26 @@ async def receipt(desk: Desk, tx: Tx, id: str) -> Card:
     buttons = _change_buttons(booking)
     if buttons and not booking.displaced:
         buttons.append(tool_button("Add to calendar", booking.customer, "send_calendar_file", booking_id=id))
-    if buttons:
-        # The customer has yet to find the address.
+    footnotes = [id]
+    if booking.is_open:
         tx.depend_on(keys.SETUP_REVISION)
+        footnotes += [escape(setup.name), escape(setup.facts.get("address", ""))]
     blocks = [
         section(f"*{title}*"),
         *table(booking_facts(setup, booking, plan)),
-        context(" · ".join(filter(None, (id, escape(setup.name), escape(setup.facts.get("address", "")))))),
+        context(" · ".join(filter(None, footnotes))),
         actions(*buttons),
     ]
     text = f"{title}: {escape(plan.quote.work)}, {when(plan)}, {price(setup, plan.quote)} ({id})"
     return Card(text, list(filter(None, blocks)))
+
+
+async def if_changed(tx: Tx, customer: str, showed: Mapping[str, str]) -> Card | None:
+    """What to answer in place of acting, if a booking is no longer as the pressed button's card showed it."""
+    for booking in await tx.many(Booking, showed):
+        if booking.customer == customer and booking.is_open and not booking.is_as_shown(showed[booking.id]):
+            return receipt.of(booking.id).after(Card(CHANGED_SINCE))
+    return None
 
 
 @live_card("booking", Booking)

@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
+from bot.agent.inbox import Pressed
 from bot.sandbox import CUSTOMER, STAFF, STAFF_CHANNEL, Sandbox
+from bot.slack.place import Place
 from bot.worker import Worker
 from shop.bookings import Booking
 from shop.refunds import Refund
@@ -72,6 +74,16 @@ class Rig:
         await self.slack.press(user, message, label, nth)
         await self.settle()
         return [each for each in self.slack.messages(*where) if each.ts not in before]
+
+    async def call(self, tool, user=CUSTOMER, **arguments):
+        """Runs a tool as its button would. Returns the desk's new messages in the customer's DM."""
+        place, before = Place(self.slack.dm(user), "", user), len(self.dm(user))
+
+        async def queue(tx):
+            Pressed(place=place, user=user, label=tool, tool=tool, arguments=arguments).queue(tx)
+
+        await self.do(queue)
+        return self.dm(user)[before:]
 
     async def submit(self, values, user=STAFF):
         errors = await self.slack.submit(user, values)

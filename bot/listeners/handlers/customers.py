@@ -6,8 +6,10 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.types import JsonValue
 
 from bot.agent.inbox import Pressed
+from bot.cards import receipts
 from bot.listeners.interactions import Press, on_press
 from bot.listeners.messages import rate_counter, within_rate
+from bot.slack.outbox import Post
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
@@ -28,12 +30,18 @@ _VALUE = TypeAdapter(ToolCall)
 @on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
 async def call_tool(tx: Tx, press: Press) -> None:
     try:
-        owner, tool, arguments, _ = _VALUE.validate_json(press.value)
+        owner, tool, arguments, showed = _VALUE.validate_json(press.value)
     except ValidationError:
         raise Refusal("That button no longer works.") from None
     if owner != press.user:
         raise Refusal("That button is for another customer. Write to me, and I’ll help with your own bike.")
-    if await within_rate(press.desk, tx, press.user, press.place):
+    if not await within_rate(press.desk, tx, press.user, press.place):
+        return
+    if showed is None:
+        showed = {str(arguments.get("booking_id")): ""} if tool == "cancel_booking" else {}
+    if changed := await receipts.if_changed(tx, press.user, showed):
+        Post(to=press.place, card=changed).queue(tx)
+    else:
         Pressed(
             place=press.place,
             user=press.user,
