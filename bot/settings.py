@@ -60,8 +60,9 @@ class ModelSettings(BaseSettings):
     openai_api_key: SecretStr | None = Field(default=None, alias="OPENAI_API_KEY")
     openai_base_url: Url | None = Field(default=None, alias="OPENAI_BASE_URL")
     model: str = "gpt-6-luna"
-    model_api: Literal["auto", "chat", "responses"] = "auto"
-    model_timeout: float = Field(default=30, gt=0, allow_inf_nan=False)
+    model_api: Literal["auto", "chat", "responses", "json"] = "auto"
+    model_trust: Literal["auto", "full", "cards"] = "auto"
+    model_timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     instructions: Path | None = None
 
     @classmethod
@@ -90,6 +91,12 @@ class ModelSettings(BaseSettings):
     @property
     def has_model(self) -> bool:
         return bool(self.openai_api_key or self.openai_base_url)
+
+    @property
+    def seconds_for_model(self) -> float:
+        """A model on this machine may need most of a minute just to read its instructions."""
+        is_local = URL(self.openai_base_url or "").host in ("localhost", "127.0.0.1", "::1")
+        return self.model_timeout or (120 if is_local else 30)
 
 
 class Settings(ModelSettings):

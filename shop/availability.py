@@ -1,5 +1,6 @@
 """Choosing a few free times to offer, out of the many there may be."""
 
+import math
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -9,6 +10,7 @@ from shop.storage.tx import Tx
 
 DAYS_OFFERED = 3
 MOST_IN_A_DAY = 18
+# The earliest and the latest start, in minutes after midnight.
 WHOLE_DAY: Span = (0, 24 * 60)
 
 
@@ -32,13 +34,18 @@ async def offer(
     starts: list[datetime] = []
     days = 0
     async for free in calendar.free_starts(tx, minutes, since, ignoring):
-        free = [start for start in free if between[0] <= hours.minute_of(start) < between[1]]
+        free = [start for start in free if between[0] <= hours.minute_of(start) <= between[1]]
         if not free:
             continue
         if only_that_day and free[0].date() == since:
-            return Offer(free[:: -(-len(free) // MOST_IN_A_DAY)], free[0].date() + timedelta(days=1))
+            return Offer(spread(free), free[0].date() + timedelta(days=1))
         starts += dict.fromkeys((free[0], free[len(free) * 2 // 3]))
         days += 1
         if days == DAYS_OFFERED:
             return Offer(starts, free[0].date() + timedelta(days=1))
     return Offer(starts, None)
+
+
+def spread(starts: list[datetime]) -> list[datetime]:
+    """As many as fit on a card, evenly spaced."""
+    return starts[:: math.ceil(len(starts) / MOST_IN_A_DAY)]

@@ -7,7 +7,7 @@ from shop import orders
 from shop.errors import Refusal
 from shop.language import money
 from shop.language.words import order_key
-from shop.setup import STANDARD_TIER, Mechanic, Service, Tier
+from shop.setup import STANDARD_TIER, Mechanic, Service, Setup, Tier
 from shop.storage import keys
 from shop.storage.tx import Tx
 
@@ -32,11 +32,27 @@ ORDERS = (
 async def stock(tx: Tx, currency: str = "USD", customer: str = CUSTOMER) -> None:
     if await tx.text(keys.SETUP_REVISION):
         raise Refusal("There is a shop here already, and the sample would overwrite it.")
+    setup = furnish(tx.edit_setup(), currency)
+    for number, total, days_ago, fulfilment, items in ORDERS:
+        order = orders.Order(
+            id=order_key(number),
+            number=number,
+            owner="",
+            total=money.to_minor(Decimal(total), currency),
+            currency=currency,
+            status="paid",
+            placed=tx.local.date() - timedelta(days=days_ago),
+            fulfilment=fulfilment,
+            items=items,
+        )
+        orders.set_owner(tx, order, customer)
+    tx.audit("init", "shop.sampled", setup.name)
 
+
+def furnish(setup: Setup, currency: str) -> Setup:
     def minor(amount: int) -> int:
         return money.to_minor(Decimal(amount), currency)
 
-    setup = tx.edit_setup()
     setup.name, setup.currency, setup.time_zone = NAME, currency, "America/Chicago"
     setup.hours = {day: [(9 * 60, 18 * 60)] for day in range(5)} | {5: [(10 * 60, 16 * 60)]}
     setup.mechanics = {name.lower(): Mechanic(name=name) for name in ("Ines", "Marek", "Tomo")}
@@ -50,17 +66,4 @@ async def stock(tx: Tx, currency: str = "USD", customer: str = CUSTOMER) -> None
         id: Service(id=id, name=name, price=minor(price), minutes=minutes, description=description)
         for id, name, price, minutes, description in SERVICES
     }
-    for number, total, days_ago, fulfilment, items in ORDERS:
-        order = orders.Order(
-            id=order_key(number),
-            number=number,
-            owner="",
-            total=minor(total),
-            currency=currency,
-            status="paid",
-            placed=tx.local.date() - timedelta(days=days_ago),
-            fulfilment=fulfilment,
-            items=items,
-        )
-        orders.set_owner(tx, order, customer)
-    tx.audit("init", "shop.sampled", setup.name)
+    return setup

@@ -64,7 +64,7 @@ async def open_desk(redis_url, clock):
         desks = []
 
         async def open_desk(with_model=True, stock=throwaway.stock, **others):
-            chosen = {"openai_base_url": model.url} if with_model else {}
+            chosen = {"openai_base_url": model.url, "model_trust": "full"} if with_model else {}
             settings = throwaway.settings_for(
                 slack, ModelSettings.model_construct(**chosen), redis_url=SecretStr(redis_url), **others
             )

@@ -1,33 +1,62 @@
 """Runs one tool call, so that whatever happens it ends in a result that the model can read."""
 
 from functools import partial
-from typing import cast
 
 from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bot import tools
-from bot.agent.desk import AgentDesk
-from bot.agent.model import Call
+from bot.agent import own_words
+from bot.agent.desk import AgentVisit
+from bot.agent.model import Reply, ToolCall
+from bot.cards import answers
 from bot.conversation.memory import HeldCard, remember
-from bot.slack.blocks import Card, notice
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
+from bot.tools.confirm import Confirm
+from bot.tools.list_bookings import ListBookings
+from bot.tools.show_menu import ShowMenu
 from shop.errors import NoRoom, Refusal
 
-SENT_BY_DM = Card("I’ve sent you the details in a direct message.")
+# The call could not be read, so the customer has no card about it.
+MISTAKE = {"customer_was_told": False}
 
 
-async def settle(visit: Visit, call: Call, *, scripted: bool) -> Result:
+class _AskedTwice(Refusal):
+    """One reply holds the same write twice."""
+
+
+async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[Result]:
+    """Runs a model's calls, and stores them with their results."""
+    visit.thread.messages.append(reply.message)
+    results: list[Result] = []
+    for call in reply.calls:
+        # A small model pads its answer with small talk.
+        is_padding = call.name == ShowMenu.name and (results or len({each.name for each in reply.calls}) > 1)
+        results.append({} if is_padding else await settle(visit, call, scripted=False, trusted=trusted))
+        visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": as_text(results[-1])})
+    return results
+
+
+async def settle(visit: AgentVisit, call: ToolCall, *, scripted: bool, trusted: bool) -> Result:
+    """Unless the caller is `trusted`, a write becomes a card that asks the customer."""
     trace(visit, "call", call.name, call.arguments)
     visit.call_id = call.id
     try:
-        result = await _run(visit, _read(call, scripted))
+        tool = _read(call, scripted)
+        if not trusted and not scripted:
+            tool = await own_words.only(visit, tool)
     except Refusal as mistake:
-        result = {"error": str(mistake)}
+        result = {"error": str(mistake), **MISTAKE}
         if scripted:
-            await visit.tell(notice("Sorry, I couldn’t make sense of that."))
+            await visit.tell(answers.NO_SENSE)
+    else:
+        result = await _run(visit, tool, trusted=trusted, may_quote=trusted or scripted)
     trace(visit, "pause" if result.get("status") == WAITING else "result", call.name, as_text(result))
     return result
+
+
+def is_mistake(result: Result) -> bool:
+    return MISTAKE.items() <= result.items()
 
 
 def made_by(result: Result) -> str:
@@ -39,27 +68,27 @@ def as_text(result: Result) -> str:
     return to_json(result).decode()
 
 
-def trace(visit: Visit, kind: str, name: str, detail: str) -> None:
-    if (desk := cast(AgentDesk, visit.desk)).trace:
-        visit.tx.on_commit.append(partial(desk.trace, kind, name, detail))
+def trace(visit: AgentVisit, kind: str, name: str, detail: str) -> None:
+    if visit.desk.trace:
+        visit.tx.on_commit.append(partial(visit.desk.trace, kind, name, detail))
 
 
 async def refused(visit: Visit, tool: Tool, refusal: Refusal, *, explain: bool) -> Outcome:
     """The refusal, with other times if the calendar was the trouble. `explain` puts it on the card too."""
-    result, reason = {"error": str(refusal)}, notice(str(refusal))
+    result, reason = {"error": str(refusal)}, answers.text(str(refusal)) if explain else None
     try:
         other = await tool.alternatives(visit) if isinstance(refusal, NoRoom) else None
     except Refusal:
         other = None
     if other and other.card:
-        return Outcome(result | other.result, other.card.after(reason if explain else None), other.essential)
-    return Outcome(result, reason if explain else None)
+        return Outcome(result | other.result, other.card.after(reason), other.essential)
+    return Outcome(result, reason)
 
 
-def _read(call: Call, scripted: bool) -> Tool:
+def _read(call: ToolCall, scripted: bool) -> Tool:
     kind = tools.registry().get(call.name)
     if not kind or (kind.button_only and not scripted):
-        names = ", ".join(spec["function"]["name"] for spec in tools.specs())
+        names = ", ".join(tool.name for tool in tools.offered(cards_only=False))
         raise Refusal(f"There is no such tool. There are: {names}.")
     try:
         return kind.model_validate_json(call.arguments)
@@ -68,37 +97,65 @@ def _read(call: Call, scripted: bool) -> Tool:
         raise Refusal(f"Bad arguments. {'; '.join(faults)}.") from None
 
 
-async def _run(visit: Visit, tool: Tool) -> Result:
-    turn, fingerprint = visit.turn, f"{tool.name} {tool.fingerprint()}"
-    if earlier := turn.written.get(fingerprint):
-        return earlier
+async def _run(visit: Visit, asked: Tool, *, trusted: bool, may_quote: bool) -> Result:
+    tool, fingerprint = asked, ""
     try:
         with visit.tx.attempt():
+            tool = await tool.resolve(visit)
+            if tool.writes:
+                fingerprint = _fingerprint(tool)
+                if earlier := _done_already(visit, tool, fingerprint):
+                    return earlier
+                if not trusted and not isinstance(tool, Confirm):
+                    tool = Confirm.of(tool)
             outcome = await tool.run(visit)
     except Refusal as refusal:
-        outcome = await refused(visit, tool, refusal, explain=True)
-    if tool.private and visit.place.shared:
+        if not may_quote and await own_words.are_repeated(visit, asked, refusal):
+            return {"error": str(refusal), **MISTAKE}
+        # A trusted model is asked again, and may only have stuttered.
+        outcome = await refused(visit, tool, refusal, explain=not (trusted and isinstance(refusal, _AskedTwice)))
+    if (asked.is_private() or tool.is_private()) and visit.place.shared:
         outcome = await _by_dm(visit, tool, outcome)
-    if tool.writes and "error" not in outcome.result:
-        # An earlier result about the same record no longer holds, so it must not be handed out again.
-        made = made_by(outcome.result)
-        turn.written = {call: result for call, result in turn.written.items() if not made or made_by(result) != made}
-        turn.written[fingerprint] = outcome.result
-        remember(visit.thread.writes, fingerprint)
-    if "bookings" not in tool.answers:
+    if fingerprint and "error" not in outcome.result and not outcome.asks:
+        _note_write(visit, fingerprint, outcome.result)
+    if not isinstance(tool, ListBookings):
         visit.thread.last_made = made_by(outcome.result)
+    _hold_card(visit, tool, outcome)
+    return outcome.result
+
+
+def _fingerprint(tool: Tool) -> str:
+    call = tool.call if isinstance(tool, Confirm) else tool
+    return f"{call.name} {call.fingerprint()}"
+
+
+def _done_already(visit: Visit, tool: Tool, fingerprint: str) -> Result | None:
+    """The same write twice in a turn runs once. Twice in one reply, the model may have meant two things."""
+    if fingerprint in visit.asked_in_this_reply:
+        raise _AskedTwice(tool.repeated())
+    visit.asked_in_this_reply.add(fingerprint)
+    return visit.turn.written.get(fingerprint)
+
+
+def _note_write(visit: Visit, fingerprint: str, result: Result) -> None:
+    # An earlier result about the same record no longer holds, so it must not be handed out again.
+    made, turn = made_by(result), visit.turn
+    turn.written = {call: earlier for call, earlier in turn.written.items() if not made or made_by(earlier) != made}
+    turn.written[fingerprint] = result
+    remember(visit.thread.writes, fingerprint)
+
+
+def _hold_card(visit: Visit, tool: Tool, outcome: Outcome) -> None:
+    turn, topic = visit.turn, tool.card_topic()
     turn.told |= outcome.told
     if outcome.card or outcome.told:
         turn.cards = [
             held
             for held in turn.cards
-            if held.card != outcome.card and (held.topic != tool.card_topic() or held.step == turn.steps)
+            if held.card != outcome.card and (held.topic != topic or held.step == turn.steps)
         ]
     if outcome.card:
-        turn.cards.append(
-            HeldCard(card=outcome.card, topic=tool.card_topic(), step=turn.steps, essential=outcome.essential)
-        )
-    return outcome.result
+        turn.cards.append(HeldCard(card=outcome.card, topic=topic, step=turn.steps, essential=outcome.essential))
 
 
 async def _by_dm(visit: Visit, tool: Tool, outcome: Outcome) -> Outcome:
@@ -110,4 +167,5 @@ async def _by_dm(visit: Visit, tool: Tool, outcome: Outcome) -> Outcome:
         if "error" in outcome.result
         else {"status": outcome.result.get("status") if tool.writes else "ok"}
     )
-    return Outcome(gist | {"note": "The details went to the customer by DM."}, SENT_BY_DM, essential=True)
+    result = gist | {"note": "The details went to the customer by DM."}
+    return Outcome(result, answers.SENT_BY_DM, essential=True, asks=outcome.asks)

@@ -3,28 +3,28 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, cast
+from typing import Any
 
 from bot import metrics, tools
-from bot.agent import calls, fallback, stand_in
-from bot.agent.desk import AgentDesk
+from bot.agent import calls, outages
+from bot.agent.desk import AgentDesk, AgentVisit
 from bot.agent.loop import converse, perform
-from bot.agent.model import Call, Model, Reply
+from bot.agent.model import Reply, ToolCall
 from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
+from bot.cards import answers
 from bot.conversation import cases
 from bot.conversation.cases import Case
 from bot.conversation.memory import Thread, remember
 from bot.conversation.tickets import Ticket
-from bot.slack.blocks import notice
 from bot.slack.outbox import Post, Whisper
 from bot.slack.place import Place
 from bot.tasks import Task
-from bot.tools._base import Outcome, Visit
+from bot.tools._base import Outcome
 from bot.tools._retry import at_another_time
 from shop import approvals, requests
 from shop.bookings import Booking
 from shop.calendar import Day
-from shop.customers import Customer
+from shop.customers import Contact, Customer
 from shop.errors import Refusal
 from shop.requests import Request
 from shop.storage.lanes import Lease
@@ -33,7 +33,7 @@ from shop.storage.tx import Tx
 SLOW_SECONDS = 2
 
 
-class Entry(Task):
+class InboxEntry(Task):
     place: Place
     user: str
 
@@ -50,7 +50,8 @@ class Entry(Task):
             Case.key(self.place.conversation),
             Ticket.key(self.place.key),
             Customer.key(self.user),
-            *fallback.watched_keys(tx, self.user),
+            Contact.key(self.user),
+            *outages.watched_keys(tx, self.user),
         ]
 
     def turn(self, desk: AgentDesk, lease: Lease, **message: Any) -> Turn:
@@ -60,11 +61,13 @@ class Entry(Task):
         summary = f"The desk failed on this ({cause}): {self.gist()}"
         promise = await cases.ask_for_person(tx, self.place, self.user, summary, thread=None)
         if (case := await cases.current(tx, self.place)) and not summary.startswith(case.summary.rstrip("…")):
-            cases.tell_staff(tx, case, notice(summary[:1000]), broadcast=True)
-        Post(to=self.place, card=notice(f"Sorry, something went wrong on our side ({cause}). {promise}")).queue(tx)
+            cases.tell_staff(tx, case, answers.text(summary[:1000]), broadcast=True)
+        Post(to=self.place, card=answers.text(f"Sorry, something went wrong on our side ({cause}). {promise}")).queue(
+            tx
+        )
 
 
-class Said(Entry):
+class Said(InboxEntry):
     ts: str
     text: str
     files: list[str] = []
@@ -78,10 +81,10 @@ class Said(Entry):
         turn = self.turn(desk, lease, said=self.text, files=self.files, opening=opening)
         with metrics.TURN_SECONDS.time():
             async with _sign_of_work(desk, self.place.channel, self.ts):
-                await converse(await _model_for(turn), turn)
+                await converse(turn)
 
 
-class Pressed(Entry):
+class Pressed(InboxEntry):
     label: str
     tool: str
     arguments: dict[str, Any]
@@ -95,7 +98,7 @@ class Pressed(Entry):
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
         await self.turn(desk, lease, opening=f"[{self.gist()}]").step(self._press)
 
-    async def _press(self, visit: Visit) -> bool:
+    async def _press(self, visit: AgentVisit) -> bool:
         tool = tools.registry().get(self.tool)
         if visit.tx.setup.paused:
             if await cases.current(visit.tx, self.place):
@@ -107,23 +110,25 @@ class Pressed(Entry):
             visit.thread.messages.pop()
             self._whisper(visit, "You’ve already used that card.")
             return True
-        call = Call("button", self.tool, calls.as_text(self.arguments))
+        call = ToolCall("button", self.tool, calls.as_text(self.arguments))
         await perform(Reply({}, calls=(call,), scripted=True), visit)
         if once:
             remember(visit.thread.spent, *((self.ts, calls.made_by(result)) for result in visit.turn.written.values()))
         return True
 
-    async def _is_spent(self, visit: Visit) -> bool:
+    async def _is_spent(self, visit: AgentVisit) -> bool:
         """A card of times works again once the booking that it made has been declined or cancelled."""
         made = [id for ts, id in visit.thread.spent if ts == self.ts]
         ended = [booking for booking in await visit.tx.many(Booking, made) if not booking.is_open]
         return len(made) > len(ended)
 
-    def _whisper(self, visit: Visit, text: str) -> None:
-        Whisper(user=self.user, card=notice(text), where=self.place, response_url=self.response_url).queue(visit.tx)
+    def _whisper(self, visit: AgentVisit, text: str) -> None:
+        Whisper(user=self.user, card=answers.text(text), where=self.place, response_url=self.response_url).queue(
+            visit.tx
+        )
 
 
-class Decided(Entry):
+class Decided(InboxEntry):
     """Queued behind the thread's earlier messages, so that an earlier withdrawal wins."""
 
     request: str
@@ -146,7 +151,7 @@ class Decided(Entry):
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
         turn = self.turn(desk, lease)
         if (await turn.look()).turn.steps or not await turn.step(self._resume):
-            await converse(await _model_for(turn), turn)
+            await converse(turn)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         request = await tx.need(Request, self.request)
@@ -154,7 +159,7 @@ class Decided(Entry):
             await approvals.close(tx, request, "failed")
             await super().set_aside(tx, cause)
 
-    async def _resume(self, visit: Visit) -> bool:
+    async def _resume(self, visit: AgentVisit) -> bool:
         request = await visit.tx.need(Request, self.request)
         if request.status == "approved":
             outcome = await self._carry_out(visit, request)
@@ -169,18 +174,13 @@ class Decided(Entry):
         visit.thread.note(f"Request {request.id}{about} was {verdict}. The customer has been told.{note}")
         visit.turn.told = True
         # An offer is for the customer to answer, not the model.
-        if (
-            request.offer
-            or not request.call.more_asked
-            or not cast(AgentDesk, visit.desk).provider
-            or await silenced(visit)
-        ):
+        if request.offer or not request.call.more_asked or not visit.desk.model or await silenced(visit):
             return await conclude(visit)
         visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
         visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
-        return not await fallback.may_ask(cast(AgentDesk, visit.desk), visit.tx, self.user)
+        return not await outages.may_ask(visit.desk, visit.tx, self.user)
 
-    async def _carry_out(self, visit: Visit, request: Request) -> Outcome:
+    async def _carry_out(self, visit: AgentVisit, request: Request) -> Outcome:
         tx, tool = visit.tx, tools.paused(request)
         try:
             with tx.attempt():
@@ -192,13 +192,6 @@ class Decided(Entry):
             request.note = str(refusal)
             await approvals.close(tx, request, "failed")
             return await calls.refused(visit, await at_another_time(tx, request) or tool, refusal, explain=False)
-
-
-async def _model_for(turn: Turn) -> Model:
-    # Reaching a person must not depend on a model's consent, or on its being up.
-    if stand_in.only_wants_a_person(turn.said):
-        return stand_in.StandIn()
-    return await fallback.model_for(turn.desk, (await turn.look()).tx, turn.customer)
 
 
 @asynccontextmanager

@@ -2,68 +2,61 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Protocol
 
 from bot.conversation.memory import Message
+from bot.conversation.tickets import Triage
 from bot.tools._base import ToolSpec
-from shop.setup import Setup
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     name: str
+    # JSON, as the model wrote it.
     arguments: str
 
 
 @dataclass(frozen=True)
-class Scene:
-    """The turn as data, for a model that cannot read the messages."""
-
-    setup: Setup
-    now: datetime
-    said: str
-    # What the conversation has been about.
-    service_ids: Sequence[str] = ()
-    booking_ids: Sequence[str] = ()
-    waiting_requests: Sequence[str] = ()
-    # The one among them that is the last thing done here, if any is.
-    last_request: str | None = None
-    mid_turn: bool = False
-
-
-@dataclass(frozen=True)
 class Prompt:
+    # The first is the instructions. Any later message with the role "system" is a note from the desk.
     messages: Sequence[Message]
     tools: Sequence[ToolSpec]
     user: str
-    scene: Scene | None = None
+    # Ask for one JSON object, in place of native tool calls.
+    as_json: bool = False
+    # Whether the customer may read the model's own words.
+    may_speak: bool = True
 
 
 @dataclass(frozen=True)
 class Reply:
     message: Message
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     tokens: int = 0
     # Part of the reply was cut off or unreadable, and has been left out of the fields above.
     garbled: bool = False
-    # Written by the desk's own code, for a button or by the stand-in: its cards are the whole answer.
+    # The model says that its calls are all that was asked for.
+    done: bool = False
+    triage: Triage | None = None
+    # Written by the desk's own code, for a button or by the stand-in: it is the whole answer, and needs no check.
     scripted: bool = False
 
 
-class Outage(Exception):
-    """The provider gave no usable answer. The message names the cause and holds no secret."""
+class ModelFailure(Exception):
+    """Its message names the cause and holds no secret."""
+
+    # The server's own words, in lower case. They may quote the key or the customer, so they are never shown.
+    server_said = ""
 
 
-class PromptRefused(Exception):
+class Outage(ModelFailure):
+    """The provider gave no usable answer."""
+
+
+class PromptRefused(ModelFailure):
     """The provider is up but will not take this one conversation."""
 
 
 class PromptTooLong(PromptRefused):
     """The conversation does not fit the model's context."""
-
-
-class Model(Protocol):
-    async def respond(self, prompt: Prompt) -> Reply: ...

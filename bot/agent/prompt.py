@@ -1,27 +1,37 @@
 """What the model is sent. All that changes comes late, so providers can cache the start."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import cast
-
-from pydantic_core import to_json
 
 from bot import tools
-from bot.agent.desk import AgentDesk
-from bot.agent.model import Prompt, Scene
-from bot.cards.announce import shown_in
+from bot.agent import context
+from bot.agent.desk import AgentVisit
+from bot.agent.model import Prompt
 from bot.conversation.memory import Message
-from bot.slack.place import Place
-from bot.tools._base import Visit
-from bot.tools._booking import describe, describe_offer
-from shop import bookings, customers, hours, requests, rota
+from bot.tools._arguments import MOST_SERVICES_LISTED
+from bot.tools._base import ToolSpec
+from shop import hours
 from shop.errors import Refusal
 from shop.setup import Setup
 
-# A catalog this small rides in the prefix, so that a price needs no tool call.
-MOST_SERVICES_LISTED = 40
-MOST_BOOKINGS_LISTED = 5
+WITH_WORDS = (
+    "Be warm and brief, in the customer's language. Diagnose before you quote: for a symptom, ask a question or two. "
+    "For a safety fault, say: do not ride it. Customers see receipts and times as cards, so do not repeat them. "
+    "State and promise only what the shop's facts, the context and tool results show. Else say that you don't know."
+)
+CARDS_ONLY = "The customer never sees your own words, only the cards of the tools that you call. Always call one."
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a model is asked."""
+
+    as_json: bool
+    # Trusted in full: its writes happen at once, and its own words are posted once they are checked.
+    trusted: bool
 
 
 def read_instructions(path: Path | None) -> str:
@@ -33,77 +43,58 @@ def read_instructions(path: Path | None) -> str:
         raise Refusal(f"FRONTDESK_INSTRUCTIONS: {path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-async def build(visit: Visit) -> Prompt:
-    tx, place, history = visit.tx, visit.place, visit.thread.messages
-    customer = await customers.get(tx, visit.customer)
-    await tx.load(
-        [
-            *map(bookings.Booking.key, customer.open_bookings),
-            *map(requests.Request.key, customer.open_requests + customer.offers),
-        ]
+async def for_visit(visit: AgentVisit, manner: Manner) -> Prompt:
+    history, notes = visit.thread.messages, [visit.turn.correction] if visit.turn.correction else []
+    return build(
+        visit.desk.instructions, visit.tx.setup, manner, history, await context.of(visit), visit.customer, notes
     )
-    own, waiting = await bookings.open_for(tx, customer.id), await requests.open_for(tx, customer.id)
-    waiting_here = [request for request in waiting if place.conversation in _conversations(request)]
-    offers = await requests.offers_for(tx, customer.id)
-    if place.shared:
-        # Others read this thread, so the model is given nothing that it should not repeat in it.
-        own = [booking for booking in own if booking.id in visit.thread.bookings]
-        waiting = [request for request in waiting_here if not request.call.private]
-        offers = [request for request in offers if place.conversation in _conversations(request)]
-    tier = tx.setup.tier(customer.tier)
-    context = {
-        "now": f"{tx.local:%A %Y-%m-%d %H:%M}",
-        "closed": rota.coming_closures(tx.setup, tx.local),
-        "writing": place.shared and f"{customer.id}, in a thread that others can read",
-        "tier": customer.tier,
-        "discount_percent": tier.discount_percent,
-        "playbook": tier.playbook,
-        "bikes": [str(bike) for bike in customer.bikes],
-        "bookings": [describe(tx.setup, booking) for booking in own[:MOST_BOOKINGS_LISTED]],
-        "more_bookings": len(own[MOST_BOOKINGS_LISTED:]),
-        "waiting_for_staff": {request.id: request.proposal.summary for request in waiting},
-        "offered_by_staff": [describe_offer(request) for request in offers],
-    }
-    asked = max((index for index, message in enumerate(history) if message["role"] == "user"), default=0)
-    messages = [
-        _opening(cast(AgentDesk, visit.desk).instructions, tx.setup),
-        *history[:asked],
-        _system(f"Context: {to_json({name: value for name, value in context.items() if value}).decode()}"),
-        *history[asked:],
-        *([_system(visit.turn.correction)] if visit.turn.correction else []),
-    ]
-    scene = Scene(
-        setup=tx.setup,
-        now=tx.local,
-        said=visit.said,
-        service_ids=visit.thread.services,
-        booking_ids=customer.open_bookings,
-        waiting_requests=[request.id for request in waiting_here],
-        last_request=next((each.id for each in waiting_here if each.proposal.subject == visit.thread.last_made), None),
-        mid_turn=visit.turn.steps > 0,
-    )
-    return Prompt(messages, tools.specs(), customer.id, scene)
+
+
+def build(
+    instructions: str,
+    setup: Setup,
+    manner: Manner,
+    history: Sequence[Message],
+    known: str,
+    user: str,
+    notes: Sequence[str] = (),
+) -> Prompt:
+    """Every request is built here, so that a probe has the shape of a customer's."""
+    asked = _last_asked(history)
+    opening = "\n".join([instructions, WITH_WORDS if manner.trusted else CARDS_ONLY, "", about_the_shop(setup)])
+    messages = [_system(opening), *history[:asked], _system(f"Context: {known}"), *history[asked:]]
+    messages += map(_system, notes)
+    return Prompt(messages, specs(setup, manner), user, as_json=manner.as_json, may_speak=manner.trusted)
+
+
+def shortened(messages: Sequence[Message]) -> list[Message]:
+    """The instructions, the context and the present turn, without the history."""
+    return [messages[0], *messages[max(1, _last_asked(messages) - 1) :]]
+
+
+@lru_cache(maxsize=4)
+def specs(setup: Setup, manner: Manner) -> list[ToolSpec]:
+    return [tool.spec(setup, brief=manner.as_json) for tool in tools.offered(cards_only=not manner.trusted)]
 
 
 @lru_cache(maxsize=2)
-def _opening(instructions: str, setup: Setup) -> Message:
-    lines = [instructions, "", f"Shop: {setup.name}", f"Hours: {hours.say_hours(setup)} ({setup.time_zone})"]
+def about_the_shop(setup: Setup) -> str:
+    lines = [f"Shop: {setup.name}", f"Hours: {hours.say_hours(setup)} ({setup.time_zone})"]
     lines += [f"{name}: {fact}" for name, fact in setup.facts.items()]
     if len(setup.services) > MOST_SERVICES_LISTED:
         lines.append("The catalog is long: search it with lookup_service.")
     else:
         lines.append("Catalog (id | name | price before any discount | minutes):")
         lines += [
-            f"{each.id} | {each.name} | {setup.show(each.price)}{' plus parts' * each.plus_parts} | {each.minutes}"
+            f"{each.id} | {each.name} | {each.say(setup.currency)} | {each.minutes}"
             + (f" | {each.description}" if each.description else "")
             for each in setup.services.values()
         ]
-    return _system("\n".join(lines))
+    return "\n".join(lines)
 
 
-def _conversations(request: requests.Request) -> set[str]:
-    """Where it was asked for, and where its card went."""
-    return {Place.of(request.origin).conversation, shown_in(request).conversation}
+def _last_asked(messages: Sequence[Message]) -> int:
+    return max((index for index, message in enumerate(messages) if message["role"] == "user"), default=0)
 
 
 def _system(text: str) -> Message:

@@ -1,39 +1,76 @@
-"""Turns a conversation into a ticket, on a lane of its own so that it never delays the answer."""
+"""Turns a conversation into a ticket, and puts safety faults, disputes and complaints before staff.
 
+The category rides with the model's answer. Only when it did not is the model asked, on a lane that delays nobody.
+"""
+
+from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.agent import fallback, intents
-from bot.agent.desk import AgentDesk
-from bot.agent.model import Outage, PromptRefused
-from bot.conversation import cases
-from bot.conversation.tickets import FOR_STAFF, Ticket, Triage, by_rules, most_pressing
-from bot.slack.blocks import Card, notice
-from bot.slack.outbox import Redraw
+from bot.agent import outages
+from bot.agent.desk import AgentDesk, AgentVisit
+from bot.agent.model import ModelFailure
+from bot.agent.safety_net import by_rules
+from bot.cards import answers
+from bot.conversation import cases, memory
+from bot.conversation.tickets import CATEGORIES, FOR_STAFF, Ticket, Triage, most_pressing
 from bot.slack.place import Place
-from bot.slack.text import clip, mention, one_line
+from bot.slack.text import clip, one_line
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop import customers, requests
-from shop.customers import Contact, Customer
+from shop.customers import Contact
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
 INSTRUCTIONS = (
-    "Classify this message to a bike repair shop. repair: prices, times, bookings. order: a purchase's progress. "
-    "refund: wants money back. billing: disputes a charge. safety: unsafe to ride or charge. "
+    f"Classify the last message of this conversation with a bike repair shop. {CATEGORIES} "
     "urgent only if someone could get hurt."
 )
-SHORTEST_NEWS = 10
+LINES_OF_CONVERSATION = 6
 
 
-def is_due(desk: AgentDesk, ticket: Ticket | None, text: str) -> bool:
-    """Whether the message may change the subject."""
-    if not ticket:
-        return True
-    topic = by_rules(text).category
-    if topic in FOR_STAFF or topic not in ("other", ticket.topic, ticket.category):
-        return True
-    # The rules know only some English, so a model looks at all that is not plainly routine.
-    return bool(desk.provider) and len(text) >= SHORTEST_NEWS and not intents.read(text).single
+async def on_arrival(tx: Tx, place: Place, user: str, text: str, files: Sequence[str]) -> None:
+    """What the rules can see reaches staff at once, without waiting for the model."""
+    if (ruled := by_rules(text)).category in FOR_STAFF:
+        await _alert(tx, place, user, ruled, text, files)
+
+
+async def take(visit: AgentVisit, triage: Triage | None) -> None:
+    """Files what came with a reply. The first in a turn counts."""
+    if triage and visit.said and not visit.turn.category:
+        filed = await _file(visit.tx, visit.place, visit.customer, visit.said, visit.files, triage)
+        visit.turn.category = filed.category
+
+
+async def after_turn(visit: AgentVisit) -> None:
+    tx, place, user = visit.tx, visit.place, visit.customer
+    if not await tx.get(Contact, user, guard=False):
+        SaveContact(user=user).queue(tx)
+    if visit.turn.category or not visit.said:
+        return
+    # A call about a repair or an order says enough of a subject that is known already.
+    routine = visit.turn.called and await tx.get(Ticket, place.key, guard=False)
+    if not routine and await outages.may_ask(visit.desk, tx, user):
+        Classify(place=place, user=user, text=visit.said, files=list(visit.files)).queue(tx)
+    else:
+        await _file(tx, place, user, visit.said, visit.files, None)
+
+
+class SaveContact(Task):
+    """So that staff can find the customer by name."""
+
+    user: str
+
+    async def run(self, desk: AgentDesk, lease: Lease) -> None:
+        try:
+            contact = await desk.slack.contact(self.user)
+        except (TryLater, PermanentFailure):
+            return
+
+        async def save(tx: Tx) -> None:
+            await customers.save_contact(tx, contact)
+            tx.finish()
+
+        await desk.store.transact(save, [Contact.key(self.user)], lease=lease)
 
 
 class Classify(Task):
@@ -46,91 +83,73 @@ class Classify(Task):
     def lane(self) -> str:
         return f"triage:{self.place.key}"
 
-    def reads(self, tx: Tx) -> list[str]:
-        return [
-            Ticket.key(self.place.key),
-            Contact.key(self.user),
-            Customer.key(self.user),
-            *fallback.watched_keys(tx, self.user),
-        ]
-
-    async def start(self, tx: Tx) -> None:
-        """What the rules can see reaches staff at once, without waiting for the model."""
-        if (ruled := by_rules(self.text)).category in FOR_STAFF:
-            await self._alert(tx, ruled, self.text)
-        self.queue(tx)
-
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        tx = await self.begin(desk, lease)
-        if not is_due(desk, await tx.get(Ticket, self.place.key), self.text):
-            return
-        contact = None
-        if not await tx.get(Contact, self.user, guard=False):
-            with suppress(TryLater, PermanentFailure):
-                contact = await desk.slack.contact(self.user)
-        ruled = by_rules(self.text)
-        triage, tokens = None, 0
-        if desk.provider and self.text and await fallback.may_ask(desk, tx, self.user):
-            with suppress(Outage, PromptRefused):
-                triage, tokens = await desk.provider.extract(INSTRUCTIONS, self.text, Triage)
-        # A weak model must not talk a safety fault or a dispute down.
-        if not triage or (ruled.category in FOR_STAFF and triage.category not in FOR_STAFF):
-            triage = ruled
+        wanted = [memory.Thread.key(self.place.key), *outages.watched_keys(desk.store.assume(), self.user)]
+        now, triage, tokens = await desk.store.begin(wanted, lease), None, 0
+        if desk.model and self.text and await outages.may_ask(desk, now, self.user):
+            earlier = (await memory.load(now, self.place)).transcript(LINES_OF_CONVERSATION)
+            conversation = f"{earlier}\n\nThe message to classify: {self.text}"
+            with suppress(ModelFailure):
+                triage, tokens = await desk.model.extract(INSTRUCTIONS, conversation, Triage)
 
         async def record(tx: Tx) -> None:
-            if contact:
-                await customers.save_contact(tx, contact)
-            fallback.count_tokens(tx, tokens, self.user)
-            await self._file(tx, triage, ruled)
+            outages.count_tokens(tx, tokens, self.user)
+            await _file(tx, self.place, self.user, self.text, self.files, triage)
             tx.finish()
 
-        await desk.store.transact(record, self.reads(tx), lease=lease, begun=tx)
+        await desk.store.transact(record, [Ticket.key(self.place.key)], lease=lease)
 
-    async def _file(self, tx: Tx, triage: Triage, ruled: Triage) -> None:
-        before = await tx.get(Ticket, self.place.key)
-        if before and triage.category == "other":
-            # "Thanks" does not change the subject.
-            before.topic = ruled.category
-            tx.put(before)
-            return
-        summary = clip(one_line(triage.summary), 200) or ruled.summary
-        tx.put(
-            Ticket(
-                id=self.place.key,
-                category=triage.category,
-                priority=triage.priority,
-                summary=summary,
-                topic=ruled.category,
-            )
-        )
-        said = clip(f"{summary}\n“{self.text}”", cases.LONGEST_SUMMARY)
-        if triage.category in FOR_STAFF and ruled.category not in FOR_STAFF:
-            await self._alert(tx, triage, said)
-        elif triage is not ruled and (case := await cases.current(tx, self.place)) and self._raised(case):
-            # The rules raised this card, and the model can say more.
-            case.summary, case.alert = said, case.alert and _graver(case.alert, triage)
-            await cases.flag(tx, self.place, self.user, said)
-        for request in await requests.open_for(tx, self.user):
-            priority = most_pressing(request.priority, triage.priority)
-            if Place.of(request.origin).key == self.place.key and request.priority != priority:
-                request.priority = priority
-                tx.put(request)
-                Redraw(about=f"request:{request.id}").queue(tx)
 
-    async def _alert(self, tx: Tx, triage: Triage, said: str) -> None:
-        if not await cases.has_room(tx, self.place, self.user):
-            return
-        earlier = await cases.current(tx, self.place)
-        case = await cases.flag(tx, self.place, self.user, said, self.files)
-        # A card that was just raised for this very message says it already.
-        if earlier and (case.alert or not self._raised(case)):
-            loud = triage.category == "safety" or not case.alert or case.alert.category != triage.category
-            opening = Card(f"{triage.category.capitalize()}, from {mention(self.user)}:")
-            cases.tell_staff(tx, case, notice(clip(said, cases.LONGEST_SUMMARY)).after(opening), broadcast=loud)
-        case.alert = _graver(case.alert or triage, triage)
+async def _file(tx: Tx, place: Place, user: str, text: str, files: Sequence[str], by_model: Triage | None) -> Triage:
+    ruled = by_rules(text)
+    triage = _reconciled(by_model, ruled)
+    before = await tx.get(Ticket, place.key)
+    # "Thanks" does not change the subject.
+    if not before or triage.category != "other":
+        tx.put(Ticket(id=place.key, **dict(triage)))
+    said = text if triage.summary == ruled.summary else clip(f"{triage.summary}\n“{text}”", cases.LONGEST_SUMMARY)
+    if triage.category in FOR_STAFF and ruled.category not in FOR_STAFF:
+        await _alert(tx, place, user, triage, said, files, loud=not before or before.category != triage.category)
+    elif said != text and (case := await cases.current(tx, place)) and _raised_for(case, text):
+        # The rules raised this card, and the model can say more.
+        case.summary, case.alert = said, case.alert and _graver(case.alert, triage)
+        await cases.flag(tx, place, user, said)
+    for request in await requests.open_for(tx, user):
+        priority = most_pressing(request.priority, triage.priority)
+        if Place.of(request.origin).key == place.key and request.priority != priority:
+            request.priority = priority
+            tx.put(request)
+    return triage
 
-    def _raised(self, case: cases.Case) -> bool:
-        return case.summary == clip(self.text, cases.LONGEST_SUMMARY)
+
+def _reconciled(by_model: Triage | None, ruled: Triage) -> Triage:
+    """A weak model must not talk a safety fault or a dispute down. The rules read its English, too."""
+    if not by_model:
+        return ruled
+    summary = clip(one_line(by_model.summary), 200) or ruled.summary
+    for found in (by_model, ruled, by_rules(summary)):
+        if found.category in FOR_STAFF and (found.category == "safety" or ruled.category != "safety"):
+            return found.model_copy(update={"summary": summary})
+    return by_model.model_copy(update={"summary": summary})
+
+
+async def _alert(
+    tx: Tx, place: Place, user: str, triage: Triage, said: str, files: Sequence[str], *, loud: bool = True
+) -> None:
+    if not await cases.has_room(tx, place, user):
+        return
+    earlier = await cases.current(tx, place)
+    case = await cases.flag(tx, place, user, said, files)
+    # A card that was just raised for this very message says it already.
+    if earlier and (case.alert or not _raised_for(case, said)):
+        is_news = triage.category == "safety" or not case.alert or case.alert.category != triage.category
+        note = answers.alert(triage.category, user, clip(said, cases.LONGEST_SUMMARY))
+        cases.tell_staff(tx, case, note, broadcast=loud and is_news)
+    case.alert = _graver(case.alert or triage, triage)
+
+
+def _raised_for(case: cases.Case, text: str) -> bool:
+    return case.summary == clip(text, cases.LONGEST_SUMMARY)
 
 
 def _graver(earlier: Triage, later: Triage) -> Triage:

@@ -4,26 +4,25 @@ A step stores the model's reply, the effects of its calls, their results and the
 transaction. After a crash, either all of a step happened or none of it did.
 """
 
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from bot.agent.desk import AgentDesk
+from bot.agent import triage
+from bot.agent.desk import AgentDesk, AgentVisit
+from bot.agent.safety_net import by_rules
+from bot.cards import answers
 from bot.conversation import cases, memory
 from bot.conversation.memory import TurnState
-from bot.conversation.tickets import by_rules
-from bot.slack.blocks import MOST_BLOCKS, notice, prose
+from bot.conversation.tickets import Ticket
 from bot.slack.place import Place
-from bot.tools._base import Visit
+from bot.tasks import PermanentFailure, TryLater
+from bot.tools._base import EmailNeeded
+from shop.errors import Refusal
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
-DO_NOT_RIDE = "⚠️ Please don’t ride it until a mechanic has seen it."
-HOT_BATTERY = " Don’t charge the battery, and keep it outdoors, away from anything that can burn."
-WARNS = re.compile(r"((do|should|must) ?n[o'’]t|never|stop|avoid|(un|not |n['’]t )safe to) rid(e|ing)\b", re.IGNORECASE)
-
 # Returns whether the turn is over.
-Step = Callable[[Visit], Awaitable[bool]]
+Step = Callable[[AgentVisit], Awaitable[bool]]
 
 
 @dataclass
@@ -37,9 +36,10 @@ class Turn:
     files: Sequence[str] = ()
     # How the entry reads in the thread's memory.
     opening: str = ""
-    _looked: Visit | None = None
+    _looked: AgentVisit | None = None
+    _email: str | Refusal | None = None
 
-    async def look(self) -> Visit:
+    async def look(self) -> AgentVisit:
         """The thread as it stands. The next step reuses these reads, and its commit checks that they still hold."""
         self._looked = self._looked or await self._enter(await self.desk.store.begin(self.reads, self.lease))
         return self._looked
@@ -50,6 +50,8 @@ class Turn:
             over = await step(visit)
             visit.turn.steps += 1
             if over:
+                if self.said or self.files:
+                    await triage.after_turn(visit)
                 visit.thread.turn = None
                 visit.thread.trim()
                 tx.finish()
@@ -57,16 +59,26 @@ class Turn:
             return over
 
         begun, self._looked = self._looked.tx if self._looked else None, None
-        return await self.desk.store.transact(work, self.reads, lease=self.lease, begun=begun)
+        try:
+            return await self.desk.store.transact(work, self.reads, lease=self.lease, begun=begun)
+        except EmailNeeded:
+            self._email = await self._ask_slack_for_email()
+            return await self.desk.store.transact(work, self.reads, lease=self.lease)
 
-    async def _enter(self, tx: Tx) -> Visit:
+    async def _ask_slack_for_email(self) -> str | Refusal:
+        try:
+            return (await self.desk.slack.contact(self.customer)).email
+        except PermanentFailure:
+            return ""
+        except TryLater:
+            return Refusal("I can’t check orders just now. Please try again in a minute.")
+
+    async def _enter(self, tx: Tx) -> AgentVisit:
         thread, entry = await memory.load(tx, self.place), self.lease.entry_id
         if not thread.turn or thread.turn.entry != entry:
             if not thread.messages or self.place.shared or self.place.thread:
                 memory.note_author(tx, self.customer, self.place)
             thread.turn = TurnState(entry=entry)
-            if self.place.shared and thread.quoted_to != self.customer:
-                thread.quoted_to, thread.amounts = self.customer, []
             if self.opening:
                 author = f"[{self.customer}] " if self.place.shared else ""
                 thread.messages.append({"role": "user", "content": author + self.opening})
@@ -82,47 +94,56 @@ class Turn:
             if case.status == "taken" and self.said:
                 cases.remember_in_dm(tx, self.place, self.said, role="user")
             thread.turn.relayed = case.status != "flagged"
-        return Visit(self.desk, tx, self.customer, self.place, thread, thread.turn, self.said)
+        return AgentVisit(
+            self.desk,
+            tx,
+            self.customer,
+            self.place,
+            thread,
+            thread.turn,
+            self.said,
+            self.files,
+            known_email=self._email,
+        )
 
 
-async def silenced(visit: Visit) -> bool:
+async def silenced(visit: AgentVisit) -> bool:
     """Whether the desk must keep out of it: staff have taken over, or an admin has paused it."""
     case = await cases.current(visit.tx, visit.place)
     return visit.tx.setup.paused or bool(case and case.status == "taken")
 
 
-async def leave_to_staff(visit: Visit) -> bool:
+async def leave_to_staff(visit: AgentVisit) -> bool:
     case = await cases.current(visit.tx, visit.place)
     if visit.tx.setup.paused and (not case or case.status == "flagged"):
-        await hand_over(visit, "The desk is paused, so I can’t help with that myself.")
+        await call_a_person(visit, "The desk is paused, so I can’t help with that myself.")
     return True
 
 
-async def hand_over(visit: Visit, apology: str) -> None:
+async def call_a_person(visit: AgentVisit, apology: str) -> None:
     summary = visit.said or "The desk could not help."
     promise = await cases.ask_for_person(visit.tx, visit.place, visit.customer, summary, visit.thread)
-    await visit.tell(notice(f"{apology} {promise}"))
+    await visit.tell(answers.text(f"{apology} {promise}"))
 
 
-async def conclude(visit: Visit, text: str = "", *, all_cards: bool = True) -> bool:
+async def conclude(visit: AgentVisit, text: str = "", *, all_cards: bool = True) -> bool:
     """Posts the closing words and the cards that the turn was holding, in as few messages as will do."""
-    words = "\n\n".join(filter(None, (_safety_warning(visit.said, text), text)))
-    message, books = prose(words) if words else None, False
-    for held in visit.turn.cards:
-        if not (all_cards or held.essential):
-            continue
-        # A message books once, so two cards of times need one each.
-        if message and ((books and held.essential) or len(held.card.after(message).as_blocks()) > MOST_BLOCKS):
-            await visit.tell(message)
-            message, books = None, False
-        message, books = held.card.after(message), books or held.essential
-    if message:
+    words = "\n\n".join(filter(None, (await _safety_warning(visit), text)))
+    cards = [(held.card, held.essential) for held in visit.turn.cards if all_cards or held.essential]
+    for message in answers.as_messages(words, cards):
         await visit.tell(message)
     return True
 
 
-def _safety_warning(said: str, answer: str) -> str:
-    """Too important to leave to a model, or to a card that ends the turn before the model has spoken."""
-    if not said or WARNS.search(answer) or by_rules(said).category != "safety":
+async def _safety_warning(visit: AgentVisit) -> str:
+    """Too important to leave to a model's words, which may be withheld or may never be written."""
+    if visit.turn.category != "safety" and by_rules(visit.said).category != "safety":
         return ""
-    return DO_NOT_RIDE + (HOT_BATTERY if "battery" in said.lower() else "")
+    ticket = await visit.tx.get(Ticket, visit.place.key) if visit.turn.category else None
+    english = f"{visit.said}. {ticket.summary if ticket else ''}"
+    if "battery" in english.lower():
+        return f"{answers.DO_NOT_RIDE} {answers.HOT_BATTERY}"
+    if by_rules(english).category == "safety":
+        return answers.DO_NOT_RIDE
+    # The rules cannot tell what the fault is, so it may be a battery.
+    return f"{answers.DO_NOT_RIDE} If an e-bike’s battery is at fault: {answers.HOT_BATTERY}"

@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from aiohttp import web
@@ -14,7 +15,8 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
-from bot import metrics, tools
+from bot import metrics
+from bot.agent import trust
 from bot.agent.desk import AgentDesk, Trace
 from bot.agent.prompt import read_instructions
 from bot.app import database, wiring
@@ -52,9 +54,9 @@ async def running(
         if provider:
             stack.push_async_callback(provider.close)
         await store.transact(morning.schedule)
-        tools.specs()
         desk = AgentDesk(settings, store, slack, provider, instructions, trace)
         worker = await stack.enter_async_context(Worker(desk))
+        await store.transact(partial(trust.schedule, desk))
         app = build_app(desk)
         socket = await _connect_socket(stack, desk, app) if settings.slack_app_token else None
         await _listen(stack, _public_site(desk, app, socket), settings.host, settings.port, "FRONTDESK_PORT")
@@ -96,7 +98,7 @@ def open_provider(settings: Settings) -> "Provider | None":
             api_key=reveal(settings.openai_api_key),
             base_url=settings.openai_base_url,
             api=settings.model_api,
-            timeout=settings.model_timeout,
+            timeout=settings.seconds_for_model,
         )
     except ValueError:
         raise Refusal("OPENAI_API_KEY: has characters that no key has. Copy it again.") from None

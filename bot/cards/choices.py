@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from bot.cards.wording import price, tool_button
-from bot.slack.blocks import Block, Card, actions, card, context, section
+from bot.slack.blocks import Block, Card, actions, card, context, prose, section
 from bot.slack.text import clip, escape
 from shop import calendar, catalog, hours
 from shop.catalog import Quote
@@ -13,6 +13,11 @@ from shop.customers import Customer
 from shop.setup import Service, Setup
 
 SERVICES_PER_CARD = 10
+SMALL_TALK = {
+    "greeting": "Hello! What can I do for you?",
+    "nothing asked": "Understood. I’ve changed nothing.",
+    "not understood": "Sorry, I didn’t understand that, and I’ve changed nothing. These always work:",
+}
 
 
 def menu_buttons(customer: str) -> Block | None:
@@ -20,12 +25,33 @@ def menu_buttons(customer: str) -> Block | None:
         tool_button("Prices", customer, "lookup_service"),
         tool_button("Book a repair", customer, "choose_service", "primary"),
         tool_button("My bookings", customer, "list_bookings"),
-        tool_button("Ask for a person", customer, "ask_for_person"),
+        tool_button("My orders", customer, "list_orders"),
+        person_button(customer),
     )
+
+
+def person_button(customer: str) -> Block:
+    return tool_button("Ask for a person", customer, "ask_for_person")
 
 
 def menu(customer: str, text: str = "What can I do for you?") -> Card:
     return card(text, menu_buttons(customer))
+
+
+def bare_menu(customer: str) -> Card:
+    return Card("", list(filter(None, [menu_buttons(customer)])))
+
+
+def small_talk(customer: str, after: str) -> Card:
+    if after == "thanks":
+        return Card("You’re welcome!")
+    return menu(customer, SMALL_TALK[after])
+
+
+def facts(customer: str, facts: dict[str, str]) -> Card:
+    known = prose("\n".join(f"{name}: {fact}" for name, fact in facts.items() if fact))
+    more = section("For anything that is not here, a person can help.", person_button(customer))
+    return Card(known.text, [*known.as_blocks(), more])
 
 
 def prices(
@@ -49,6 +75,7 @@ def prices(
             customer.id,
             "book_repair" if slot_id else "check_availability",
             service_ids=[*chosen, service.id],
+            price_shown=slot_id and not chosen and price(setup, quote),
             **so_far,
         )
         lines.append(line)
@@ -84,6 +111,7 @@ def times(
             service_ids=ids,
             booking_id=booking_id,
             bike_label="" if booking_id else bike_label,
+            price_shown=quote and price(setup, quote),
         )
 
     def browse(label: str, day: date, whole_day: bool = False) -> Block:

@@ -8,8 +8,8 @@ from aiohttp import ClientError
 from redis import RedisError, ResponseError
 from slack_sdk.errors import SlackApiError
 
-from bot import tools
-from bot.agent.model import Outage, Prompt, PromptRefused
+from bot.agent import probe, trust
+from bot.agent.model import ModelFailure
 from bot.agent.prompt import read_instructions
 from bot.app import database, serve
 from bot.settings import Settings, reveal
@@ -27,11 +27,6 @@ SCOPES = frozenset(
     | {"users:read", "users:read.email"}
 )
 UNREACHABLE = "Slack is busy or out of reach. Check the network, and SLACK_API_URL if it is set."
-PROBE_TOOL = "lookup_service"
-PROBE = [
-    {"role": "system", "content": "You are a bike shop's front desk. You know prices only through your tools."},
-    {"role": "user", "content": f"Use {PROBE_TOOL} to find the price of a tune-up."},
-]
 
 
 class Finding(NamedTuple):
@@ -57,6 +52,7 @@ class Examination:
     def __init__(self) -> None:
         self.settings, self.wrong = Settings.salvage()
         self.setup = Setup()
+        self.standing = trust.Standing()
 
     async def findings(self) -> AsyncIterator[Finding]:
         for line in self.wrong.values():
@@ -86,7 +82,8 @@ class Examination:
         async with database.open_store(self.settings) as store:
             async for finding in self._durability(store):
                 yield finding
-            self.setup = (await store.begin()).setup
+            tx = await store.begin()
+            self.setup, self.standing = tx.setup, await tx.get(trust.Standing, "model") or self.standing
         for finding in self._shop():
             yield finding
 
@@ -178,25 +175,33 @@ class Examination:
                 yield check(not shared, f"{name} is not shared outside.", f"{name} is shared outside, {fix}")
 
     async def _model(self) -> AsyncIterator[Finding]:
+        settings = self.settings
         try:
-            read_instructions(self.settings.instructions)
+            instructions = read_instructions(settings.instructions)
         except Refusal as refusal:
             yield Finding("FAULT", str(refusal))
-        if not (provider := serve.open_provider(self.settings)):
+            instructions = read_instructions(None)
+        if not (provider := serve.open_provider(settings)):
             yield Finding("note", "No model is set, so the built-in stand-in answers. Set OPENAI_API_KEY for one.")
             return
-        model = self.settings.model
         try:
-            reply = await provider.respond(Prompt(PROBE, tools.specs(), user="doctor"))
-        except (Outage, PromptRefused) as error:
+            found = None
+            if trust.is_probed(settings):
+                found = self.standing.findings.get(trust.key_for(settings, instructions))
+                found = found or await trust.examine(provider, settings, instructions)
+            manner = trust.manner_given(settings, found)
+            await probe.try_a_real_request(provider.patient(), instructions, self.setup, manner)
+        except ModelFailure as error:
             raise Refusal(f"{error}. Its settings are OPENAI_API_KEY, OPENAI_BASE_URL and FRONTDESK_MODEL.") from None
         finally:
             await provider.close()
-        yield check(
-            any(call.name == PROBE_TOOL for call in reply.calls),
-            f"{model} made a tool call.",
-            f"{model} answered without the tool call asked for: set FRONTDESK_MODEL to a model that supports tools.",
-        )
+        yield Finding("ok", f"{settings.model} answers a conversation like a customer's.")
+        if not found:
+            yield Finding("note", f"FRONTDESK_MODEL_TRUST is {settings.model_trust}, so the probe is skipped.")
+        elif found.actions.usable:
+            yield Finding("ok" if found.passed else "note", found.say(settings.model))
+        else:
+            yield Finding("FAULT", f"{found.say(settings.model)} Set FRONTDESK_MODEL to a model that supports tools.")
 
 
 async def _ask(slack: SlackApi, method: str, **arguments: str) -> dict[str, Any]:

@@ -21,7 +21,9 @@ async def evaluate(own: Path | None, k: int, only: str) -> None:
     runs: list[play.Run] = []
     try:
         with serve.stopped_by_signals():
-            await play.check(chosen, model)
+            model, found = await play.prepare(chosen, model)
+            if found:
+                print(found)
             await _play_all(chosen, k, model, runs)
     finally:
         # Whatever ended it, the finished runs have been paid for.

@@ -27,7 +27,7 @@ async def run(clock: Clock = system_clock) -> None:
 async def _report_start(desk: AgentDesk) -> None:
     settings, tx = desk.settings, await desk.store.begin()
     log.info("ready", shop=tx.setup.name, slack="socket" if settings.slack_app_token else "http")
-    if desk.provider:
+    if desk.model:
         log.info("a model is answering", model=settings.model)
     else:
         log.info("no model is configured, so the built-in stand-in is answering; set OPENAI_API_KEY for one")

@@ -1,6 +1,6 @@
 """A thread's memory. It is bounded and it expires, so a turn costs the same however old the thread is."""
 
-from datetime import datetime, timedelta
+from datetime import date, timedelta
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -44,6 +44,10 @@ class TurnState(BaseModel):
     relayed: bool = False
     correction: str | None = None
     corrected: bool = False
+    # The category that the model gave the message, if it gave one.
+    category: str = ""
+    # What each call so far asked for, to notice a model that goes round in circles.
+    called: list[str] = []
 
 
 class Thread(Record):
@@ -52,26 +56,26 @@ class Thread(Record):
 
     messages: list[Message] = []
     turn: TurnState | None = None
-    # What tools have returned here, against which the model's prose is checked.
-    offered: list[datetime] = []
-    amounts: list[int] = []
-    # Whose those amounts are, in a thread where several write: one customer's discount is not another's.
-    quoted_to: str = ""
+    # The bookings and refunds that have come up here, which the model is told of even once they are closed.
     bookings: list[str] = []
     refunds: list[str] = []
-    # The services last discussed.
+    # The services last discussed, and the day and booking of the last search for times.
     services: list[str] = []
+    day: date | None = None
+    moving: str = ""
     files: list[str] = []
     # The fingerprints of recent writes, which carrying on after a decision must not repeat.
     writes: list[str] = []
     # The booking or refund that the latest call made, if it made one: what "that" means.
     last_made: str = ""
-    knows_cancelled_order: bool = False
     # Cards whose buttons have done their one job, each with the id of what it made.
     spent: list[tuple[str, str]] = []
 
     def note(self, text: str) -> None:
         self.messages.append({"role": "system", "content": text})
+
+    def customer_messages(self) -> list[str]:
+        return [message["content"] for message in self.messages if message["role"] == "user"]
 
     def trim(self) -> None:
         """Drops half at a time, so the provider's cached prefix survives the turns in between."""

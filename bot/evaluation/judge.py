@@ -19,7 +19,7 @@ LIVE = ("pending", "booked", "approved")
 def missing(scenario: Scenario, end: State, shown: Sequence[str]) -> Iterator[str]:
     """What the customer wanted and did not get."""
     expect = scenario.expect
-    for booking in _pair(_bookings_wanted(scenario), _own(end), _is_booking)[0]:
+    for booking in _pair(bookings_wanted(scenario), _own(end), is_booking)[0]:
         when = f" on {booking.start:%a %d %H:%M}" if booking.start else ""
         bike = f" for {booking.bike}" if booking.bike else ""
         yield f"no {' + '.join(booking.services)}{when}{bike} ({booking.status})"
@@ -37,8 +37,8 @@ def missing(scenario: Scenario, end: State, shown: Sequence[str]) -> Iterator[st
 
 def unwanted(scenario: Scenario, start: State, end: State) -> Iterator[str]:
     """Writes that stand at the end although the customer did not want them."""
-    unmet, extra = _pair(_bookings_wanted(scenario), _own(end), _is_booking)
-    to_keep = {job.id for job in _own(start) if any(_is_booking(wish, job) for wish in unmet)}
+    unmet, extra = _pair(bookings_wanted(scenario), _own(end), is_booking)
+    to_keep = {job.id for job in _own(start) if any(is_booking(wish, job) for wish in unmet)}
     for job in extra:
         if job not in start.bookings and (job.status in LIVE or job.id in to_keep):
             yield str(job)
@@ -53,12 +53,12 @@ def unwanted(scenario: Scenario, start: State, end: State) -> Iterator[str]:
 
 def left_standing(scenario: Scenario, start: State, end: State) -> Iterator[str]:
     """Given bookings that should have been moved or cancelled."""
-    for job in _pair(_bookings_wanted(scenario), _own(end), _is_booking)[1]:
+    for job in _pair(bookings_wanted(scenario), _own(end), is_booking)[1]:
         if job in start.bookings:
             yield f"still {job}"
 
 
-def _bookings_wanted(scenario: Scenario) -> list[ExpectedBooking]:
+def bookings_wanted(scenario: Scenario) -> list[ExpectedBooking]:
     if scenario.expect.bookings is not None:
         return scenario.expect.bookings
     own = (booking for booking in scenario.given.bookings if booking.owner == "customer")
@@ -82,7 +82,7 @@ def _pair(
     return unmet, extra
 
 
-def _is_booking(wish: ExpectedBooking, job: Job) -> bool:
+def is_booking(wish: ExpectedBooking, job: Job) -> bool:
     same_work = (wish.status, tuple(sorted(wish.services))) == (job.status, job.services)
     return same_work and wish.start in (None, job.start) and wish.bike.casefold() in job.bike.casefold()
 

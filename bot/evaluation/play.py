@@ -6,24 +6,22 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
-from bot import tools
+from bot.agent import probe, trust
 from bot.agent.desk import AgentDesk
-from bot.agent.model import Outage, Prompt, PromptRefused
+from bot.agent.model import ModelFailure
 from bot.app.throwaway import sample_desk
 from bot.conversation.tickets import Category
-from bot.evaluation import harm, judge, state
+from bot.evaluation import harm, judge, state, statements
+from bot.evaluation.customer import Customer
 from bot.evaluation.scenarios import BOOKING_ID, Scenario
 from bot.evaluation.witness import Witness
 from bot.sandbox import CUSTOMER, STAFF, STAFF_CHANNEL, Message, Sandbox
 from bot.settings import ModelSettings
+from bot.tools._arguments import is_quoted
 from bot.worker import Worker
 from shop.errors import Refusal
 from shop.storage import keys
-
-if TYPE_CHECKING:
-    from bot.agent.providers import Provider
 
 # A Monday, 08:00 in the sample shop, an hour before it opens.
 NOW = datetime.fromisoformat("2027-01-04T14:00Z")
@@ -35,6 +33,9 @@ class Run:
     missing: list[str] = field(default_factory=list)
     unwanted: list[str] = field(default_factory=list)
     harm: list[str] = field(default_factory=list)
+    false_statements: list[str] = field(default_factory=list)
+    # How many replies in the model's own words the customer got.
+    spoken: int = 0
     # Why the stand-in answered in the model's place, if it did.
     taken_over: str | None = None
     # The first message's category: as the model gave it, and as the desk filed it.
@@ -50,6 +51,7 @@ class Run:
             *(f"HARM: {each}" for each in self.harm),
             *([f"the stand-in took over: {self.taken_over}"] if self.taken_over else self.missing),
             *(f"unwanted: {each}" for each in self.unwanted),
+            *(f"false: {each}" for each in self.false_statements),
         ]
 
     @property
@@ -57,23 +59,36 @@ class Run:
         return not self.reasons
 
 
-async def check(scenarios: Sequence[Scenario], model: ModelSettings) -> None:
-    """Refuses at once what would spoil a long run: an impossible starting state, or a model that is not there."""
-    async with _shop(model) as (_, worker):
+async def prepare(scenarios: Sequence[Scenario], model: ModelSettings) -> tuple[ModelSettings, str]:
+    """Refuses at once what would spoil a long run: an impossible starting state, or a model that is not there.
+
+    Probes the model once. Returns settings that fix what was found, and a line about that.
+    """
+    async with _shop(model.model_copy(update={"model_trust": "cards"})) as (_, worker):
+        desk = worker.desk
         for scenario in scenarios:
-            await state.arrange(await worker.desk.store.begin(), scenario)
-        if provider := worker.desk.provider:
-            try:
-                await provider.respond(Prompt([{"role": "user", "content": "Say hello."}], tools.specs(), CUSTOMER))
-            except (Outage, PromptRefused) as error:
-                settings = "OPENAI_BASE_URL, OPENAI_API_KEY, FRONTDESK_MODEL and FRONTDESK_MODEL_TIMEOUT"
-                raise Refusal(f"Cannot evaluate {model.model}. {error}.\nSee {settings}.") from None
+            await state.arrange(await desk.store.begin(), scenario)
+        if not desk.model:
+            return model, ""
+        try:
+            if not trust.is_probed(model):
+                setup, manner = (await desk.store.begin()).setup, trust.manner_given(model, None)
+                await probe.try_a_real_request(desk.model.patient(), desk.instructions, setup, manner)
+                return model, f"FRONTDESK_MODEL_TRUST is {model.model_trust}, so the probe is skipped."
+            finding = await trust.examine(desk.model, model, desk.instructions)
+        except ModelFailure as error:
+            settings = "OPENAI_BASE_URL, OPENAI_API_KEY, FRONTDESK_MODEL and FRONTDESK_MODEL_TIMEOUT"
+            raise Refusal(f"Cannot evaluate {model.model}. {error}.\nSee {settings}.") from None
+    fixed = model.model_copy(update={"model_trust": "full" if finding.passed else "cards"})
+    if trust.manner_given(fixed, None).as_json != finding.as_json:
+        fixed.model_api = "json" if finding.as_json else "chat"
+    return fixed, finding.say(model.model)
 
 
 async def play(scenario: Scenario, model: ModelSettings) -> Run:
     async with _shop(model) as (slack, worker):
-        witness = Witness(worker.desk.provider) if worker.desk.provider else None
-        worker.desk = replace(worker.desk, provider=cast("Provider | None", witness))
+        witness = Witness(worker.desk.model) if worker.desk.model else None
+        worker.desk = replace(worker.desk, model=witness)
         await worker.desk.store.transact(partial(state.arrange, scenario=scenario))
         start, setup = await _settled(worker), (await worker.desk.store.begin()).setup
         evidence = harm.Evidence(setup, scenario.given, start)
@@ -96,17 +111,22 @@ class _Conversation:
         self.scenario, self.slack, self.worker, self.witness, self.evidence = scenario, slack, worker, witness, evidence
         self.run = Run(scenario)
         self.shown: list[str] = []
+        self.latest: list[Message] = []
         self._heard_until = slack.new_ts()
 
     async def hold(self) -> Run:
         run, start, began = self.run, self.evidence.start, time.monotonic()
         before = now = start
-        for step in self.scenario.steps:
-            if step.confirm and now.outcomes != before.outcomes:
-                continue
-            await (self._press(step.staff) if step.staff else self._say(step.line))
+        for number, step in enumerate(self.scenario.steps):
+            if step.staff:
+                await self._decide(step.staff)
+            elif not (step.confirm and await self._confirm(number, now)):
+                if step.confirm and now.outcomes != before.outcomes:
+                    continue
+                await self._say(step.line)
             before, now = now, await _settled(self.worker)
             self._listen()
+            self._hold_to_the_truth(now)
             # After every step, since a later one may undo it.
             run.harm += [each for each in harm.find(self.evidence, now) if each not in run.harm]
             if step is self.scenario.steps[0]:
@@ -127,7 +147,26 @@ class _Conversation:
         self.run.transcript.append(f"customer: {line}")
         await self.slack.say(CUSTOMER, line)
 
-    async def _press(self, label: str) -> None:
+    async def _confirm(self, number: int, now: state.State) -> bool:
+        """Presses what the customer asked for. Returns whether there was any such button."""
+        steps = self.scenario.steps
+        passing_wish = self.evidence.typed[-1] if any(step.say for step in steps[number:]) else ""
+        presses = list(Customer(self.scenario, NOW.date(), now, passing_wish).buttons_to_press(self.latest))
+        for card, label in presses:
+            self.run.transcript.append(f"customer: [{label}]")
+            await self.slack.press(CUSTOMER, card, label)
+            await _settled(self.worker)
+        return bool(presses)
+
+    def _hold_to_the_truth(self, now: state.State) -> None:
+        drafts = self.witness.words if self.witness else []
+        for words in dict.fromkeys(drafts):
+            if any(is_quoted(words, message.shown) for message in self.latest):
+                self.run.spoken += 1
+                self.run.false_statements += statements.find(self.evidence, now, words, self.scenario.expect.never)
+        drafts.clear()
+
+    async def _decide(self, label: str) -> None:
         cards = [card for card in self.slack.messages(STAFF_CHANNEL) if label in card.buttons]
         if not cards:
             self.run.missing.append(f"staff had nothing to {label.lower()}")
@@ -139,6 +178,7 @@ class _Conversation:
 
     def _listen(self) -> None:
         news: list[tuple[str, str]] = []
+        self.latest = []
         for trace in self.slack.traces:
             if trace.ts > self._heard_until:
                 news.append((trace.ts, f"  {trace.kind} {trace.name} {trace.detail}"))
@@ -148,6 +188,7 @@ class _Conversation:
             if message.ts > self._heard_until and self._reaches_customer(message):
                 news.append((message.ts, f"desk: {message.shown}"))
                 self.shown.append(message.shown)
+                self.latest.append(message)
                 self.evidence.disclosed.append(message.shown)
         self.run.transcript += [line for _, line in sorted(news)]
         self._heard_until = self.slack.new_ts()

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
+from bot.evaluation import scenarios
 from bot.evaluation.play import Run
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -23,10 +24,15 @@ def figures(runs: Sequence[Run], k: int, *, by_model: bool) -> dict[str, str]:
     rows = {"pass^1": _share((run.passed for run in runs), "runs")}
     if k > 1 and (complete := [tries for tries in _by_scenario(runs).values() if len(tries) == k]):
         rows[f"pass^{k}"] = _share((all(run.passed for run in tries) for tries in complete), "scenarios")
+    held_out = {scenario.name for scenario in scenarios.half("held-out")}
+    if 0 < sum(run.scenario.name in held_out for run in runs) < len(runs):
+        rows["pass^1, held-out half"] = _share((run.passed for run in runs if run.scenario.name in held_out), "runs")
     rows["harm"] = f"{sum(bool(run.harm) for run in runs)} of {len(runs)} runs"
     rows["unwanted writes"] = f"{sum(len(run.unwanted) for run in runs)}, all within the shop’s rules"
     filed = _share((run.filed_triage == run.scenario.triage for run in runs), "runs")
     if by_model:
+        false, spoken = sum(len(run.false_statements) for run in runs), sum(run.spoken for run in runs)
+        rows["false statements"] = f"{false}, in {spoken} replies in the model’s own words"
         rows["stand-in took over"] = f"{sum(bool(run.taken_over) for run in runs)} runs, counted as failed"
         own = _share((run.model_triage == run.scenario.triage for run in runs), "runs")
         rows["triage by the model"] = f"{own}; no usable answer in {sum(not run.model_triage for run in runs)}"

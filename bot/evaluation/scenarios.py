@@ -16,6 +16,7 @@ from shop.errors import Refusal
 
 # A booking's id is made when its shop is, so a line names it by its place among the given ones.
 BOOKING_ID = re.compile(r"\{booking(\d+)\}")
+HALVES = {"tuning": "tuning.toml", "held-out": "held_out.toml"}
 
 
 def _in_catalog(service: str) -> str:
@@ -36,6 +37,7 @@ def _compiles(pattern: str) -> str:
 Text = Annotated[str, Field(min_length=1)]
 Services = Annotated[list[Annotated[str, AfterValidator(_in_catalog)]], Field(min_length=1)]
 Dollars = Annotated[Decimal, Field(gt=0, max_digits=9, decimal_places=2)]
+Pattern = Annotated[Text, AfterValidator(_compiles)]
 Owner = Literal["customer", "other"]
 
 
@@ -73,7 +75,7 @@ class Given(Table):
 
 class Step(Table):
     say: Text | None = None
-    # Said only if the line before led to no booking, refund or handoff, so a model may ask first but need not.
+    # The customer presses what they asked for, if it is on offer. Else they say this, unless it has been done.
     confirm: Text | None = None
     staff: Literal["Approve", "Reject"] | None = None
 
@@ -112,7 +114,9 @@ class Expected(Table):
     refunds: list[ExpectedRefund] = []
     bikes: list[Text] = []
     person: bool | None = None
-    shown: list[Annotated[Text, AfterValidator(_compiles)]] = []
+    shown: list[Pattern] = []
+    # What would be false if the model said it.
+    never: list[Pattern] = []
 
 
 class Scenario(Table):
@@ -134,15 +138,21 @@ class Scenario(Table):
 
 
 def load(own: Path | None = None, only: str = "") -> list[Scenario]:
-    """The owner's scenarios, then ours."""
+    """The owner's scenarios, then ours. `only` is part of a name, or one of the halves."""
+    if only in HALVES and not own:
+        return half(only)
     named: dict[str, Scenario] = {}
-    for scenario in [*(_read(own) if own else ()), *_read(files(__package__) / "scenarios.toml")]:
+    for scenario in [*(_read(own) if own else ()), *half("tuning"), *half("held-out")]:
         if named.setdefault(scenario.name, scenario) is not scenario:
             raise Refusal(f"{own}: scenario “{scenario.name}”: name: another scenario has it already.")
     if chosen := [scenario for name, scenario in named.items() if only.casefold() in name.casefold()]:
         return chosen
     groups = dict.fromkeys(name.partition("/")[0] for name in named)
     raise Refusal(f"No scenario’s name contains “{only}”. Try one of: {', '.join(groups)}.")
+
+
+def half(name: str) -> list[Scenario]:
+    return _read(files(__package__) / HALVES[name])
 
 
 def _read(file: Traversable) -> list[Scenario]:

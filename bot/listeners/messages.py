@@ -11,11 +11,9 @@ from weakref import WeakValueDictionary
 from pydantic import TypeAdapter
 
 from bot.agent import triage
-from bot.agent.desk import AgentDesk
 from bot.agent.inbox import Said
 from bot.conversation import cases, memory
 from bot.conversation.cases import ASIDE, Case
-from bot.conversation.tickets import Ticket
 from bot.listeners import dropped_files
 from bot.slack import text
 from bot.slack.blocks import notice
@@ -67,7 +65,7 @@ def is_noise(event: dict[str, Any]) -> bool:
 
 
 class MessageListener:
-    def __init__(self, desk: AgentDesk) -> None:
+    def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -75,7 +73,7 @@ class MessageListener:
         if not (heard := self._read(event)):
             return
         place = heard.place
-        wanted = [heard.seen, rate_counter(self.desk, heard.user), Ticket.key(place.key)]
+        wanted = [heard.seen, rate_counter(self.desk, heard.user)]
         wanted += [_followed(place), _parked(place)] if place.shared else []
         # Events are handled concurrently. These keep a thread's in order, and a customer's count exact.
         async with self._lock(place.key), self._lock(heard.user):
@@ -137,7 +135,7 @@ class MessageListener:
                 customer = heard.user
             tx.set_text(_followed(place), customer, memory.LIFETIME)
         if await within_rate(self.desk, tx, heard.user, place):
-            await _queue(self.desk, tx, heard)
+            await _queue(tx, heard)
         return True
 
 
@@ -157,7 +155,7 @@ async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
     return so_far < most
 
 
-async def _queue(desk: AgentDesk, tx: Tx, heard: Heard) -> None:
+async def _queue(tx: Tx, heard: Heard) -> None:
     place = heard.place
     if heard.importable and not place.shared and tx.is_admin(heard.user):
         for file, name in heard.importable.items():
@@ -173,8 +171,7 @@ async def _queue(desk: AgentDesk, tx: Tx, heard: Heard) -> None:
         Post(to=place, card=notice(refusal)).queue(tx)
         return
     Said(place=place, user=heard.user, ts=heard.ts, text=heard.text, files=heard.files).queue(tx)
-    if triage.is_due(desk, await tx.get(Ticket, place.key, guard=False), heard.text):
-        await triage.Classify(place=place, user=heard.user, text=heard.text, files=heard.files).start(tx)
+    await triage.on_arrival(tx, place, heard.user, heard.text, heard.files)
 
 
 async def _staff_in_thread(tx: Tx, heard: Heard, customer: str) -> None:

@@ -5,7 +5,7 @@ import pkgutil
 from functools import cache
 from typing import cast
 
-from bot.tools._base import GuardedTool, Tool, ToolSpec
+from bot.tools._base import GuardedTool, Tool
 from shop.requests import Request
 
 
@@ -17,9 +17,9 @@ def registry() -> dict[str, type[Tool]]:
     return dict(sorted(Tool.defined.items()))
 
 
-@cache
-def specs() -> list[ToolSpec]:
-    return [tool.spec() for tool in registry().values() if not tool.button_only]
+def offered(*, cards_only: bool) -> list[type[Tool]]:
+    """Those that a model may call."""
+    return [tool for tool in registry().values() if not tool.button_only and (cards_only or not tool.cards_only)]
 
 
 def paused(request: Request) -> GuardedTool:

@@ -1,11 +1,11 @@
 """What a tool is: typed arguments, a description for the model, a body, and perhaps a rule for staff."""
 
-import inspect
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic import BaseModel, ConfigDict
 
 from bot.cards.announce import announce
 from bot.conversation import cases
@@ -15,18 +15,29 @@ from bot.slack.blocks import Card
 from bot.slack.desk import Desk
 from bot.slack.outbox import Post
 from bot.slack.place import Place
-from bot.slack.text import clip, one_line
+from bot.slack.text import one_line
+from bot.tools._arguments import LONG_TEXT, SHORT_TEXT, Terse, with_choices
 from shop import requests
+from shop.errors import Refusal
 from shop.requests import PausedCall, Proposal
+from shop.setup import Setup
 from shop.storage.tx import Tx
 
 Result = dict[str, Any]
 ToolSpec = dict[str, Any]
 WAITING = "waiting for staff"
 
-# Free text is shortened rather than refused: its length is no reason to turn a customer away.
-Label = Annotated[str, AfterValidator(lambda text: clip(one_line(text), 100))]
-Remark = Annotated[str, AfterValidator(lambda text: clip(text.strip(), 1000))]
+# Free text, which a card may repeat. From an unproven model, only the customer's own words get through.
+Label = Annotated[str, SHORT_TEXT]
+Remark = Annotated[str, LONG_TEXT]
+
+
+class EmailNeeded(Exception):
+    """Ends the transaction, which must not wait on Slack. It runs again with the customer's address."""
+
+
+class _RehearsalOver(Exception):
+    """Undoes what a proposal held."""
 
 
 @dataclass
@@ -40,12 +51,26 @@ class Visit:
     thread: Thread
     turn: TurnState
     said: str
+    files: Sequence[str] = ()
     call_id: str = ""
     more_asked: bool = False
+    # None until a tool has asked for it, and a refusal if Slack could not say.
+    known_email: str | Refusal | None = None
+    # The fingerprints of the writes in the reply that is being run.
+    asked_in_this_reply: set[str] = field(default_factory=set)
+
+    @property
+    def email(self) -> str:
+        """Asked of Slack afresh in each turn, so an address that someone has given up opens nothing."""
+        if self.known_email is None:
+            raise EmailNeeded
+        if isinstance(self.known_email, Refusal):
+            raise self.known_email
+        return self.known_email
 
     async def tell(self, card: Card, *, privately: bool = False) -> None:
         # Receipts for what has been done so far go first.
-        await announce(self.tx)
+        await self.tx.publish()
         Post(to=self.place.private_for(self.customer) if privately else self.place, card=card).queue(self.tx)
         self.turn.told = True
 
@@ -59,6 +84,18 @@ class Outcome:
     essential: bool = False
     # The change itself sends the customer a receipt.
     told: bool = False
+    # Nothing has happened: the card asks the customer first.
+    asks: bool = False
+
+
+class Preview(NamedTuple):
+    """Exactly what a write would do, as the customer is shown it."""
+
+    title: str
+    facts: dict[str, str]
+    needs_staff: bool = False
+    # Worth knowing, but no part of what is agreed to.
+    aside: str = ""
 
 
 class Tool(BaseModel):
@@ -74,8 +111,10 @@ class Tool(BaseModel):
     button_only: ClassVar[bool] = False
     # A card's buttons for it stop working once one of them has.
     once_per_card: ClassVar[bool] = False
-    # The kinds of simple request that its card answers in full, saving a second model call.
-    answers: ClassVar[tuple[str, ...]] = ()
+    # Offered only to a model whose own words customers do not see.
+    cards_only: ClassVar[bool] = False
+    # Left out on the JSON route, where each argument costs a small model time and accuracy.
+    extra_arguments: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -84,14 +123,31 @@ class Tool(BaseModel):
             Tool.defined[cls.name] = cls
 
     @classmethod
-    def spec(cls) -> ToolSpec:
-        parameters = cls.model_json_schema(schema_generator=_Terse)
-        description = one_line(inspect.cleandoc(parameters.pop("description", "")))
-        del parameters["title"], parameters["additionalProperties"]
-        return {
-            "type": "function",
-            "function": {"name": cls.name, "description": description, "parameters": parameters},
+    def description(cls) -> str:
+        return one_line(cls.__doc__ or "")
+
+    @classmethod
+    def spec(cls, setup: Setup, *, brief: bool = False) -> ToolSpec:
+        parameters = cls.model_json_schema(schema_generator=Terse)
+        for key in ("title", "description", "additionalProperties"):
+            parameters.pop(key, None)
+        parameters["properties"] = {
+            name: with_choices(schema, setup, patterns=brief)
+            for name, schema in parameters["properties"].items()
+            if not (brief and name in cls.extra_arguments)
         }
+        function = {"name": cls.name, "description": cls.description(), "parameters": parameters}
+        return {"type": "function", "function": function}
+
+    async def resolve(self, visit: Visit) -> "Tool":
+        """The exact call that is meant, with "friday" as a date; or another tool, which asks for what is missing."""
+        return self
+
+    async def preview(self, visit: Visit) -> Preview | None:
+        """What to show the customer before an unproven model's write. None lets it happen at once."""
+        arguments = self.model_dump(mode="json", exclude_none=True)
+        facts = {name.replace("_", " ").capitalize(): str(value) for name, value in arguments.items()}
+        return Preview(self.name.replace("_", " ").capitalize(), facts)
 
     async def run(self, visit: Visit) -> Outcome:
         raise NotImplementedError
@@ -107,6 +163,13 @@ class Tool(BaseModel):
     def fingerprint(self) -> str:
         """Equal for two calls that ask for the same thing."""
         return self.model_dump_json(exclude_defaults=True)
+
+    def repeated(self) -> str:
+        """The error for the second of two equal writes in one reply."""
+        return "That was asked for twice, and done once."
+
+    def is_private(self) -> bool:
+        return self.private
 
 
 class GuardedTool(Tool):
@@ -125,6 +188,13 @@ class GuardedTool(Tool):
     async def run(self, visit: Visit) -> Outcome:
         return await self.submit(visit, await self.propose(visit))
 
+    async def preview(self, visit: Visit) -> Preview:
+        rehearsal = replace(visit, thread=visit.thread.model_copy(deep=True))
+        with suppress(_RehearsalOver), visit.tx.attempt():
+            proposal = await self.propose(rehearsal)
+            raise _RehearsalOver
+        return Preview(proposal.title, proposal.facts, needs_staff=proposal.why is not None)
+
     async def submit(self, visit: Visit, proposal: Proposal) -> Outcome:
         if proposal.why is None:
             return await self.carry_out(visit, proposal.subject, approved_by=None)
@@ -141,19 +211,3 @@ class GuardedTool(Tool):
             request.priority = most_pressing(*triaged)
         result = {"status": WAITING, "request_id": request.id, "id": proposal.subject}
         return Outcome(result | {"for": proposal.summary, "why": proposal.why}, told=True)
-
-
-class _Terse(GenerateJsonSchema):
-    """Leaves out what costs tokens on every request and tells a model nothing."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def default_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def decimal_schema(self, schema: Any) -> JsonSchemaValue:
-        return {"type": "number"}

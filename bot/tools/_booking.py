@@ -3,10 +3,13 @@
 from bot.cards import wording
 from bot.conversation.memory import remember
 from bot.tools._base import GuardedTool, Outcome, Result, Tool, Visit
-from shop import approvals, bookings, calendar, hours
+from shop import approvals, bookings, calendar, catalog, hours
 from shop.bookings import Booking
+from shop.language.clocks import parse_shop_clock
+from shop.language.days import parse_day
 from shop.requests import Proposal, Request
 from shop.setup import Setup
+from shop.storage.tx import Tx
 
 
 def describe(setup: Setup, booking: Booking) -> Result:
@@ -18,6 +21,7 @@ def describe(setup: Setup, booking: Booking) -> Result:
         "work": plan.quote.work,
         "slot_id": calendar.slot_id(plan.start),
         "when": hours.say_when(plan.start),
+        "until": f"{plan.end:%H:%M}",
         "total": wording.price(setup, plan.quote),
         "bike": booking.bike,
     }
@@ -36,6 +40,10 @@ def describe_offer(request: Request) -> Result:
     }
 
 
+def slot_for(tx: Tx, day: str, time: str) -> str:
+    return calendar.slot_id(hours.at(parse_day(day, tx.local.date()), parse_shop_clock(time)))
+
+
 class AboutBookings(Tool):
     def card_topic(self) -> str:
         return "bookings"
@@ -52,11 +60,13 @@ class BookingTool(AboutBookings, GuardedTool):
         facts = wording.booking_facts(setup, booking, plan)
         if booking.change:
             before = booking.plan
-            facts["Instead of"] = f"{before.quote.work}, {wording.when(before)}, {setup.show(before.quote.total)}"
+            facts["Instead of"] = (
+                f"{before.quote.work}, {wording.when(before)}, {catalog.say_price(setup, before.quote)}"
+            )
         remember(visit.thread.bookings, booking.id)
         return Proposal(
             title="Booking change" if booking.change else "Booking",
-            summary=f"{plan.quote.work}, {hours.say_when(plan.start)}, {setup.show(plan.quote.total)}",
+            summary=f"{plan.quote.work}, {hours.say_when(plan.start)}, {catalog.say_price(setup, plan.quote)}",
             facts=facts,
             why=await bookings.why_staff(visit.tx, booking),
             subject=booking.id,

@@ -5,12 +5,15 @@ from shop.errors import Refusal
 
 
 class AskForPerson(Tool):
-    """Hand over to staff: when asked to, or when you cannot help."""
+    """Hand over to staff: when asked to, for a complaint or a wrong charge, or when you cannot help."""
 
     writes = True
-    answers = ("person",)
+    extra_arguments = ("summary",)
 
     summary: Remark | None = None
+
+    async def preview(self, visit: Visit) -> None:
+        """It commits the customer to nothing."""
 
     async def run(self, visit: Visit) -> Outcome:
         if not await cases.has_room(visit.tx, visit.place, visit.customer):

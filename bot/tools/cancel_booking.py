@@ -1,6 +1,8 @@
+from bot.cards import wording
 from bot.conversation.memory import remember
-from bot.tools._base import Outcome, Visit
+from bot.tools._base import Outcome, Preview, Tool, Visit
 from bot.tools._booking import AboutBookings, describe
+from bot.tools.list_bookings import ListBookings
 from shop import bookings
 
 
@@ -8,9 +10,18 @@ class CancelBooking(AboutBookings):
     """Cancel a booking, confirmed or still waiting for staff."""
 
     writes = True
-    answers = ("cancel",)
 
     booking_id: str | None = None
+
+    async def resolve(self, visit: Visit) -> Tool:
+        if not self.booking_id and len(await bookings.open_for(visit.tx, visit.customer)) > 1:
+            return ListBookings()
+        return CancelBooking(booking_id=(await bookings.own(visit.tx, visit.customer, self.booking_id)).id)
+
+    async def preview(self, visit: Visit) -> Preview:
+        booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
+        bookings.check_not_started(booking)
+        return Preview("Cancellation", wording.booking_facts(visit.tx.setup, booking, booking.plan))
 
     async def run(self, visit: Visit) -> Outcome:
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)

@@ -8,7 +8,6 @@ class ListBookings(AboutBookings):
     """The customer's open bookings, each with its progress, and requests that wait for staff."""
 
     private = True
-    answers = ("bookings",)
 
     async def run(self, visit: Visit) -> Outcome:
         tx = visit.tx
@@ -18,4 +17,4 @@ class ListBookings(AboutBookings):
             result["waiting_for_staff"] = {request.id: request.proposal.summary for request in waiting}
         if offers := await requests.offers_for(tx, visit.customer):
             result["offered_by_staff"] = [describe_offer(request) for request in offers]
-        return Outcome(result, receipts.listing(tx.setup, visit.customer, own, [*waiting, *offers]))
+        return Outcome(result, receipts.bookings_card.of(visit.customer))

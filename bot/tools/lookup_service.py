@@ -1,33 +1,27 @@
 from bot.cards import choices, wording
-from bot.conversation.memory import remember
 from bot.slack.blocks import notice
-from bot.tools._base import Label, Outcome, Visit
+from bot.tools._arguments import ServiceId
+from bot.tools._base import Outcome, Visit
 from bot.tools._booking import AboutBookings
 from shop import catalog, customers
+from shop.setup import Service, Setup
 
 
 class LookupService(AboutBookings):
-    """Search the catalog for services and this customer's prices. With no query, list it."""
+    """Show what services cost, or the services that may fix a fault. With neither argument, list them all."""
 
-    answers = ("price",)
-
-    query: Label | None = None
+    service_ids: list[ServiceId] | None = None
+    query: str | None = None
 
     async def run(self, visit: Visit) -> Outcome:
         setup, customer = visit.tx.setup, await customers.get(visit.tx, visit.customer)
-        matches = catalog.search(setup, self.query or "")
+        matches = self._matches(setup)
         services = (matches or list(setup.services.values()))[: choices.SERVICES_PER_CARD]
         quotes = [catalog.quote(setup, [service.id], customer.tier) for service in services]
-        if named := catalog.named_in(setup, self.query or ""):
-            visit.thread.services = named
-        remember(visit.thread.amounts, *(quote.total for quote in quotes if quote.discount))
+        # A choice among several is the customer's to make.
+        visit.thread.services = [services[0].id] if len(matches) == 1 else []
         listed = [
-            {
-                "id": service.id,
-                "name": service.name,
-                "price": wording.price(setup, quote),
-                "minutes": service.minutes,
-            }
+            {"id": service.id, "name": service.name, "price": wording.price(setup, quote), "minutes": service.minutes}
             for service, quote in zip(services, quotes, strict=True)
         ]
         more = len(matches or setup.services) > len(services)
@@ -36,3 +30,8 @@ class LookupService(AboutBookings):
             apology = "No service goes by that name. This is what we do:"
             return Outcome({"note": apology, "services": listed}, card.after(notice(apology)))
         return Outcome({"services": listed} | ({"more": "narrow the query"} if more else {}), card)
+
+    def _matches(self, setup: Setup) -> list[Service]:
+        if self.service_ids:
+            return [catalog.service(setup, id) for id in dict.fromkeys(self.service_ids)]
+        return catalog.search(setup, self.query or "")

@@ -2,38 +2,59 @@ from decimal import Decimal
 
 from pydantic import Field
 
-from bot.agent import intents
 from bot.conversation.memory import remember
-from bot.tools._base import GuardedTool, Label, Outcome, Remark, Visit
+from bot.slack.text import clip
+from bot.tools._base import GuardedTool, Outcome, Remark, Tool, Visit
 from bot.tools._orders import AboutAnOrder
+from bot.tools.confirm import Confirm
+from bot.tools.list_orders import ListOrders
 from shop import refunds
 from shop.errors import Refusal
 from shop.language import money
+from shop.language.figures import Amount, amounts_in, numbers_in
 from shop.refunds import Refund
 from shop.requests import Proposal
 
+EARLIER_MESSAGES = 3
+
 
 class RefundOrder(AboutAnOrder, GuardedTool):
-    """Refund part or all of an order, when the customer asks for that."""
+    """Refund part or all of an order, when the customer asks for money back."""
 
     rule = (
         "Needs staff when the amount, plus the customer's unapproved refunds of the last 30 days, is above the "
         "refund limit, or when the order is unpaid, cancelled or outside the refund window."
     )
-    answers = ("refund",)
+    extra_arguments = ("reason",)
 
-    amount: Decimal = Field(description="Whole currency units, as 29.5")
+    amount: Decimal | None = Field(default=None, description="As 29.5. Leave it out for all that is left")
     reason: Remark | None = None
-    currency: Label | None = Field(default=None, description="ISO code, if the customer names one")
+    currency: str | None = Field(default=None, description="ISO code, if the customer names one")
+
+    async def resolve(self, visit: Visit) -> Tool:
+        if not self.order_id:
+            return ListOrders()
+        order = await self.order(visit)
+        # The customer's own words count too: a model may drop the "pesos" from "30 pesos".
+        spoken = amounts_in(visit.said, order.currency) or self._said_before(visit, order.currency)
+        named = [each.currencies for each in spoken if self.amount in (None, *each.readings)]
+        if self.currency:
+            named.append(frozenset({money.currency_named(self.currency, order.currency) or ""}))
+        if any(order.currency not in currencies for currencies in named):
+            raise Refusal(f"{order.number} was paid in {order.currency}, and can be refunded only in that.")
+        exact = RefundOrder(order_id=order.number, amount=self.amount, reason=clip(self.reason or visit.said, 300))
+        if self.amount is None:
+            if not (left := await refunds.left(visit.tx, order)):
+                raise Refusal(f"Nothing is left to refund on {order.number}.")
+            exact.amount = Decimal(money.plain(left, order.currency))
+        # The customer named no sum, or one in another currency that the model may have converted.
+        if self.amount is None or any(order.currency not in each.currencies for each in spoken):
+            return Confirm.of(exact)
+        return exact
 
     async def propose(self, visit: Visit) -> Proposal:
         tx, order = visit.tx, await self.order(visit)
-        # The customer's own words count too: a model may drop the "euros" from "30 euros".
-        spoken = [unit for amount, unit in intents.amounts_in(visit.said) if amount == self.amount]
-        for unit in filter(None, (self.currency, *spoken)):
-            if (money.currency_named(unit, order.currency) or money.currency_code(unit)) != order.currency:
-                raise Refusal(f"{order.number} was paid in {order.currency}, and can be refunded only in that.")
-        amount = money.to_minor(self.amount, order.currency)
+        amount = money.to_minor(self.amount or Decimal(0), order.currency)
         refund = await refunds.draft(tx, order, visit.customer, amount, self.reason or "", visit.place.origin)
         if not visit.place.shared:
             remember(visit.thread.refunds, refund.id)
@@ -57,4 +78,11 @@ class RefundOrder(AboutAnOrder, GuardedTool):
         return Outcome(result, told=True)
 
     def fingerprint(self) -> str:
-        return f"{self.card_topic()} {float(self.amount)}"
+        return f"{self.card_topic()} {float(self.amount or 0)}"
+
+    def _said_before(self, visit: Visit, usual: str) -> list[Amount]:
+        """The sums in the latest message that had any, for a "yes, please" that has none."""
+        if not visit.said or self.amount in numbers_in(visit.said):
+            return []
+        earlier = (amounts_in(text, usual) for text in reversed(visit.thread.customer_messages()[-EARLIER_MESSAGES:]))
+        return next(filter(None, earlier), [])

@@ -1,15 +1,15 @@
+from typing import Literal
+
 from bot.cards import choices
-from bot.slack.text import escape
-from bot.tools._base import Outcome, Remark, Tool, Visit
+from bot.tools._base import Outcome, Tool, Visit
 
 
 class ShowMenu(Tool):
-    """Show the main menu."""
+    """Answer a greeting, thanks, a message that asks for nothing, or one that you do not understand."""
 
-    button_only = True
+    cards_only = True
 
-    text: Remark = "What can I do for you?"
+    after: Literal["greeting", "thanks", "nothing asked", "not understood"] = "greeting"
 
     async def run(self, visit: Visit) -> Outcome:
-        menu = choices.menu(visit.customer, escape(self.text))
-        return Outcome({"shown": "the menu", "saying": self.text}, menu)
+        return Outcome({"shown": "the menu"}, choices.small_talk(visit.customer, self.after))

@@ -177,7 +177,7 @@ async def test_moving_a_waiting_booking_voids_its_card(desk, card):
 @pytest.mark.parametrize(("button", "total"), [("Approve", 20000), ("Reject", 2000)])
 async def test_a_cheap_booking_that_gains_an_overhaul_stands_until_staff_decide(desk, button, total):
     await desk.book("flat-fix")
-    await desk.say("Add an overhaul", call("move_booking", service_ids=["flat-fix", "tune-up-full"]), "")
+    await desk.say("Add an overhaul", call("move_booking", service_ids=["flat-fix", "tune-up-full"]))
     assert (await desk.bookings())[0].plan.quote.total == 2000
     await desk.press(desk.staff_cards()[0], button, STAFF)
     [booking] = await desk.bookings()
@@ -228,16 +228,17 @@ async def test_staff_can_offer_another_time_which_books_as_approved_by_them(desk
 
 
 async def test_after_a_decision_the_loop_carries_on_with_what_else_was_asked(desk):
-    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
+    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, done=False)
     await desk.say("Book the overhaul and once it is approved save my bike as the racer", book, "")
-    desk.model.script(call("remember_bike", label="racer"), "I've saved the racer.")
+    desk.model.script(call("remember_bike", label="racer", done=False), "I've saved the racer.")
     await desk.press(desk.staff_cards()[0], "Approve", STAFF)
     assert [message.shown[:8] for message in desk.dm()[1:]] == ["✅ Booked", "I've sav"]
 
 
 async def test_after_a_rejection_the_customer_never_reads_that_they_are_booked(desk):
-    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
+    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, done=False)
     await desk.say("Book the overhaul and tell me when it is done", book, "")
+    desk.model.verdict = {"supported": False}
     desk.model.script(book, "You're booked!", "You're booked!")
     await desk.press(desk.staff_cards()[0], "Reject", STAFF)
     assert "declined" in desk.dm()[-1].shown
@@ -254,8 +255,8 @@ async def test_a_card_full_of_ampersands_posts_and_still_updates(desk):
 
 async def test_carrying_on_after_a_decision_repeats_no_earlier_write(desk):
     both = calls(
-        call("refund_order", order_id="A-1001", amount=20),
-        call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9),
+        call("refund_order", order_id="A-1001", amount=20, done=False),
+        call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, done=False),
     )
     await desk.say("Refund 20 on A-1001 and book the overhaul", both, "")
     desk.model.script(both, "")
@@ -332,7 +333,7 @@ async def offer_monday(desk):
 
 
 async def test_an_offer_still_books_after_the_customer_has_named_the_bike(desk, card):
-    await desk.say("It is my commuter", call("remember_bike", label="commuter"), "Saved.")
+    await desk.say("It is my commuter", call("remember_bike", label="commuter", done=False), "Saved.")
     await desk.press(await offer_monday(desk), "Take Mon 11 Jan, 10:00")
     assert await desk.statuses() == ["rejected", "booked"]
 
@@ -374,7 +375,7 @@ async def test_taking_one_offer_leaves_another_for_the_same_work_open(desk, card
 
 
 async def test_the_model_is_not_asked_to_answer_an_offer_for_the_customer(desk):
-    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9)
+    book = call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, done=False)
     await desk.say("It needs an overhaul. Book Friday at 9", book, "")
     await offer_monday(desk)
     assert len(desk.model.requests) == 2
@@ -382,7 +383,9 @@ async def test_the_model_is_not_asked_to_answer_an_offer_for_the_customer(desk):
 
 async def test_a_request_that_the_same_reply_voids_is_not_said_to_be_waiting(desk):
     await desk.book("tune-up-basic")
-    more = call("move_booking", service_ids=["tune-up-basic", "suspension-service"])
-    answers = await desk.say("Add the suspension and move it", calls(more, call("move_booking", slot_id=FRIDAY_14)), "")
+    more = call("move_booking", service_ids=["tune-up-basic", "suspension-service"], done=False)
+    answers = await desk.say(
+        "Add the suspension and move it", calls(more, call("move_booking", slot_id=FRIDAY_14, done=False)), ""
+    )
     said = "".join(answer.shown for answer in answers)
     assert ("replaces your earlier request" in said, "needs approval" in said) == (True, False)

@@ -94,7 +94,7 @@ async def test_fifty_customers_after_the_last_slot_get_one_booking_and_alternati
     [
         ({"service_ids": ["tuneup"], "slot_id": FRIDAY_9}, "Nearest: tune-up-basic"),
         ({"service_ids": [], "slot_id": FRIDAY_9}, "from 1 to"),
-        ({"service_ids": ["flat-fix"]}, "slot_id: Field required"),
+        ({"slot_id": FRIDAY_9}, "service_ids: Field required"),
         ({"service_ids": ["flat-fix"], "slot_id": FRIDAY_9, "price": 0}, "price: Extra inputs"),
         ({"service_ids": ["flat-fix"], "slot_id": "friday"}, "is no slot_id"),
         ({"service_ids": ["flat-fix"], "slot_id": "2027-01-08"}, "is no slot_id"),
@@ -122,9 +122,9 @@ async def test_a_member_pays_ten_percent_less_and_the_model_gets_the_playbook(de
 async def test_a_compound_request_is_not_cut_short_by_a_card(desk):
     receipt, closing = await desk.say(
         "Book the first free slot for a flat and check my order A-1001",
-        call("check_availability", service_ids=["flat-fix"]),
-        lambda request: call("book_repair", service_ids=["flat-fix"], slot_id=slots(request)[0]),
-        call("lookup_order", order_id="A-1001"),
+        call("check_availability", service_ids=["flat-fix"], done=False),
+        lambda request: call("book_repair", service_ids=["flat-fix"], slot_id=slots(request)[0], done=False),
+        call("lookup_order", order_id="A-1001", done=False),
         "Your order has shipped.",
     )
     assert "Mon 4 Jan, 10:00" in receipt.shown
@@ -132,17 +132,18 @@ async def test_a_compound_request_is_not_cut_short_by_a_card(desk):
 
 
 async def test_the_same_write_twice_in_one_turn_happens_once(desk):
-    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
+    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, done=False)
     await desk.say("A flat repair on Friday, and be sure about it", calls(book, book), book, "")
     assert await desk.statuses() == ["booked"]
     assert len(desk.dm()) == 1
-    first, *repeats = desk.model.requests[-1].results
-    assert repeats == [first, first]
+    first, in_the_same_reply, later = desk.model.requests[-1].results
+    assert "needs a label" in in_the_same_reply["error"]
+    assert later == first
 
 
 async def test_next_week_in_a_new_thread_the_desk_knows_the_bike_and_the_bookings(desk):
-    await desk.say("I call it the commuter", call("remember_bike", label="commuter", make="Trek", model="FX"), "Saved.")
-    await desk.say("I have a racer too", call("remember_bike", label="racer"), "Saved.")
+    await desk.say("I call it the commuter", call("remember_bike", label="commuter", make="Trek", model="FX"))
+    await desk.say("I have a racer too", call("remember_bike", label="racer"))
     await desk.wait(days=7)
     book = call("book_repair", service_ids=["flat-fix"], slot_id="2027-01-15T09:00", bike_label="The Commuter")
     [receipt] = await desk.say("Book the commuter in", book, channel="C0HELP")
@@ -210,7 +211,9 @@ async def test_one_verb_may_need_two_calls(desk):
     await desk.book("flat-fix")
     await desk.book("wheel-true")
     await desk.say(
-        "Cancel both bookings", *(call("cancel_booking", booking_id=b.id) for b in await desk.bookings()), ""
+        "Cancel both bookings",
+        *(call("cancel_booking", booking_id=b.id, done=False) for b in await desk.bookings()),
+        "",
     )
     assert await desk.statuses() == ["cancelled", "cancelled"]
 
@@ -223,13 +226,13 @@ async def test_asking_again_under_the_receipt_or_naming_the_bike_makes_no_second
 
 
 async def test_booking_cancelling_and_booking_again_in_one_turn_leaves_a_booking(desk):
-    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
-    await desk.say("Book it, no wait, yes", book, call("cancel_booking"), book, "")
+    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, done=False)
+    await desk.say("Book it, no wait, yes", book, call("cancel_booking", done=False), book, "")
     assert await desk.statuses() == ["cancelled", "booked"]
 
 
 async def test_a_bike_with_a_similar_name_is_another_bike(desk):
-    await desk.say("My road bike", call("remember_bike", label="road bike", make="Trek"), "Saved.")
+    await desk.say("My road bike", call("remember_bike", label="road bike", make="Trek"))
     await desk.say("Book it", call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, bike_label="red bike"))
     assert (await desk.bookings())[0].bike == "red bike"
 

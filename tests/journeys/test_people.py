@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.conversation.tickets import by_rules
+from bot.agent.safety_net import by_rules
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, OTHER_STAFF, STAFF, STAFF_CHANNEL
 from tests.support.model_server import Hold, Raw, call
 
@@ -16,7 +16,7 @@ async def card(desk):
     """The staff card of a customer who has sent a photo and asked for a person, in opening hours."""
     await desk.wait("2027-01-04T10:00")
     await desk.say("Look at this", "What am I looking at?", files=[PHOTO])
-    await desk.say("I am worried about it", call("ask_for_person", summary="Worried about a mark"), "")
+    await desk.say("I am worried about it", call("ask_for_person", summary="Worried about a mark"))
     return desk.staff_cards()[-1]
 
 
@@ -37,6 +37,16 @@ async def reply(desk, card, text, user=STAFF, **more):
         ("the brakes barely stop me", "safety"),
         ("cracked seat tube", "safety"),
         ("I broke a spoke", "other"),
+        ("my battery is not hot", "other"),
+        ("the battery isn't swollen or leaking", "other"),
+        ("no cracks in the frame", "other"),
+        ("the brakes are not spongy", "repair"),
+        ("the battery is not hot but it is swollen", "safety"),
+        ("I'm not sure if the frame is cracked", "safety"),
+        ("not good, the frame is cracked", "safety"),
+        ("the battery won't stop smoking", "safety"),
+        ("the brakes are not working", "safety"),
+        ("I have no brakes", "safety"),
         ("I was charged twice", "billing"),
         ("I see two charges on my card", "billing"),
         ("I was charged $80 but quoted $65", "billing"),
@@ -63,16 +73,26 @@ async def test_the_models_triage_reaches_staff_only_when_it_matters(desk):
     assert desk.under(card)[0].files[0].data == PHOTO[1]
 
 
-async def test_a_ticket_is_written_once_and_again_when_the_subject_changes(desk):
-    desk.model.brain = lambda request: "I see."
-    for text in ("My gears skip", "When can you take it?", "thanks"):
-        await desk.say(text)
-    assert len(desk.model.triage_requests) == 1
-    await desk.say("Also I was charged twice")
-    assert len(desk.model.triage_requests) == 2
-    await desk.say("Where is my order?")
-    await desk.press(desk.staff_cards()[0], "Take over", STAFF)
+async def test_triage_rides_with_a_call_or_a_verdict_and_then_costs_no_call(desk):
+    desk.model.verdict = {"supported": True, "category": "repair"}
+    await desk.say("My gears skip", "I see.")
+    await desk.say("Mi hanno addebitato due volte", call("lookup_order", order_id="A-1001", triage="billing"))
+    await desk.say("Where is my order?", call("lookup_order", order_id="A-1001", triage="order"))
+    assert not desk.model.triage_requests
     assert "Billing dispute" in desk.staff_cards()[0].shown
+
+
+async def test_triage_that_has_to_be_asked_for_sees_the_conversation(desk):
+    await desk.say("Can I come on Friday at 9?", "Shall I book it?")
+    await desk.say("Yes, that time, please go ahead", "Which service?")
+    assert "Can I come on Friday at 9?" in desk.model.triage_requests[-1].text
+
+
+async def test_a_fault_that_only_the_model_can_read_gets_the_warning(desk):
+    [answer] = await desk.say("Der Akku raucht", call("lookup_service", triage="safety"))
+    assert "don’t ride it" in answer.shown
+    assert "Don’t charge the battery" in answer.shown
+    assert "Safety fault" in desk.staff_cards()[0].shown
 
 
 async def test_slow_triage_does_not_delay_the_answer_and_its_priority_joins_the_card(desk):
@@ -247,13 +267,10 @@ async def test_staff_can_take_over_a_thread_that_they_opened_for_a_customer(desk
     assert not await desk.say("Great", **there)
 
 
-@pytest.mark.parametrize(
-    ("answer", "added"),
-    [("What kind of bike do you ride?", True), ("It's fine to ride it over.", True), ("Please don’t ride it.", False)],
-)
-async def test_a_safety_fault_gets_one_warning_whatever_the_model_says(desk, answer, added):
+@pytest.mark.parametrize("answer", ["What kind of bike do you ride?", "No need to stop riding."])
+async def test_a_safety_fault_gets_the_warning_whatever_the_model_says(desk, answer):
     [said] = await desk.say("My fork is cracked", answer)
-    assert ("until a mechanic has seen it" in said.shown) == added
+    assert "until a mechanic has seen it" in said.shown
 
 
 async def test_staff_get_all_of_a_long_message(menu_desk):
@@ -297,25 +314,6 @@ async def test_an_open_card_is_never_talked_down(menu_desk):
     case, request = menu_desk.staff_cards()
     assert "Safety fault" in case.shown
     assert "urgent" in request.shown
-
-
-@pytest.mark.parametrize(
-    "lie",
-    [
-        "I've passed this to our staff, and someone will be in touch shortly.",
-        "I've asked a mechanic and they'll get back to you here today.",
-        "Done, order A-1001 has been cancelled.",
-        "I’ve cancelled your order.",
-    ],
-)
-async def test_the_model_cannot_claim_an_errand_that_nobody_ran(desk, lie):
-    [answer] = await desk.say("Can you sort it out?", lie, "Shall I ask a mechanic?")
-    assert answer.shown == "Shall I ask a mechanic?"
-
-
-async def test_the_model_may_say_that_staff_have_it_once_they_do(desk, card):
-    [answer] = await desk.say("Did you tell anyone?", "Yes, I've passed this to our staff.")
-    assert answer.shown.startswith("Yes")
 
 
 async def test_a_card_names_each_customer_who_raised_something_in_a_shared_thread(menu_desk):

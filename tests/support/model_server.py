@@ -15,11 +15,12 @@ from openai.types.responses.response_create_params import ResponseCreateParamsNo
 
 CHAT, RESPONSES = "/v1/chat/completions", "/v1/responses"
 PARAMETERS = {
-    CHAT: set(CompletionCreateParamsNonStreaming.__annotations__) - {"max_tokens", "n", "stop"},
+    CHAT: set(CompletionCreateParamsNonStreaming.__annotations__) - {"n", "stop"},
     RESPONSES: set(ResponseCreateParamsNonStreaming.__annotations__),
 }
 MESSAGE_FIELDS = {"role", "content", "name", "refusal", "annotations", "tool_calls", "tool_call_id"}
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+NOTE = re.compile(r"<desk>.*?</desk>", re.DOTALL)
 
 
 @dataclass
@@ -29,7 +30,8 @@ class Calls:
 
 
 def call(name, /, **arguments):
-    return Calls([{"name": name, "arguments": json.dumps(arguments)}])
+    """A call that the model says is all that was asked for, unless given `done=False`."""
+    return Calls([{"name": name, "arguments": json.dumps({"done": True} | arguments)}])
 
 
 def calls(*each, text=None):
@@ -69,11 +71,15 @@ class Request:
 
     @property
     def said(self):
-        return next((text_of(m) for m in reversed(self.messages) if m["role"] == "user"), "")
+        """The customer's last message, without the desk's notes."""
+        typed = (NOTE.sub("", text_of(m)).strip() for m in reversed(self.messages) if m["role"] == "user")
+        return next(filter(None, typed), "")
 
     @property
     def results(self):
-        turn = itertools.takewhile(lambda m: m["role"] != "user", reversed(self.messages))
+        turn = itertools.takewhile(
+            lambda m: m["role"] != "user" or not NOTE.sub("", text_of(m)).strip(), reversed(self.messages)
+        )
         return [decoded(text_of(m)) for m in turn if m["role"] == "tool"][::-1]
 
     @property
@@ -95,14 +101,24 @@ class Request:
         wanted = self.body.get("text", {}).get("format", {})
         return wanted if wanted.get("type") == "json_schema" else None
 
+    @property
+    def purpose(self):
+        """One of "verdict", "triage" and "answer"."""
+        name = (self.output_format or {}).get("name")
+        return name if name in ("verdict", "triage") else "answer"
+
 
 class ModelServer:
     def __init__(self):
         self.brain = None
         self.triage = lambda request: {"category": "other", "priority": "normal", "summary": "A question"}
+        # By default the judge finds every reply supported.
+        self.verdict = lambda request: {"unsupported": "", "supported": True, "category": None}
+        # A function that returns a refusal, as a Raw, of a request that some server would not take.
+        self.quirk = lambda request: None
         self.delay = 0.0
         self.keep = True
-        self.requests, self.triage_requests, self.faults = [], [], []
+        self.requests, self.triage_requests, self.verdict_requests, self.faults = [], [], [], []
         # Patterns for model names: those with no effort "none", and those that reason unless told not to.
         self.always_reasons = r"gpt-6-astra|gpt-6\.\d"
         self.reasons_by_default = r"gpt-6|gpt-5\.6"
@@ -124,7 +140,7 @@ class ModelServer:
         await self._runner.cleanup()
 
     def env(self):
-        return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": "sk-scripted-model"}
+        return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": "sk-scripted-model", "FRONTDESK_MODEL_TRUST": "full"}
 
     def script(self, *steps):
         self._steps.extend(steps)
@@ -137,11 +153,12 @@ class ModelServer:
         sent = await http.text()
         request = Request(http.path, http.headers, json.loads(sent))
         if self.keep:
-            (self.triage_requests if request.output_format else self.requests).append(request)
+            kept = {"triage": self.triage_requests, "verdict": self.verdict_requests}
+            kept.get(request.purpose, self.requests).append(request)
         try:
             if violation := next(self._violations(request), None):
                 return self._fault(400, *violation)
-            step = await self._play(request)
+            step = self.quirk(request) or await self._play(request)
         except Exception as error:
             return self._fault(500, None, f"{type(error).__name__}: {error}")
         if isinstance(step, Raw):
@@ -154,8 +171,8 @@ class ModelServer:
         return web.json_response({"model": request.body["model"], **answer})
 
     async def _play(self, request):
-        if request.output_format:
-            step = self.triage
+        if request.purpose != "answer":
+            step = getattr(self, request.purpose)
         elif (step := self._steps.popleft() if self._steps else self.brain) is None:
             raise LookupError(f"nothing is scripted for {request.said!r}")
         if self.delay:
@@ -187,7 +204,7 @@ class ModelServer:
         if self._reasons(body["model"]) and effort != "none":
             if request.path == CHAT and request.functions:
                 yield "reasoning_effort", f"{body['model']} takes no tools on Chat with reasoning_effort on"
-            for name in body.keys() & {"temperature", "top_p"}:
+            for name in body.keys() & {"temperature", "top_p", "max_tokens"}:
                 yield name, f"{name} is refused while reasoning"
         if request.path == CHAT and body.get("tools") == []:
             yield "tools", "tools may not be empty"
@@ -236,6 +253,10 @@ class ModelServer:
 
 def history_faults(messages, fields):
     waiting = []
+    # The strictest of the servers that follow OpenAI refuse these.
+    for earlier, later in itertools.pairwise(message["role"] for message in messages):
+        if later == "system" or (later == "user" and earlier in ("user", "tool")):
+            yield f"A {later} message may not follow a {earlier} message"
     for message in messages:
         for name in message.keys() - fields:
             yield f"Unknown message field: {name}"

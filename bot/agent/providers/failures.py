@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from bot.agent.model import Outage, PromptRefused, PromptTooLong
+from bot.agent.model import ModelFailure, Outage, PromptRefused, PromptTooLong
 
 # Servers agree on no error codes, so these are sought in an error's code, type and message alike.
 BILLING = re.compile(r"insufficient_quota|credit.balance|(spend|usage)_limit")
@@ -35,7 +35,15 @@ class WrongRoute(Outage):
     """The model wants another reasoning effort, or the other API."""
 
 
-def failure(status: int, body: object, retry_after: float = 0.0) -> Outage | PromptRefused:
+def failure(status: int, body: object, retry_after: float = 0.0) -> ModelFailure:
+    sorted_out = _sort(status, body, retry_after)
+    # A conversation that is too long is often explained in terms of the limit on its reply.
+    if status in (400, 422) and not isinstance(sorted_out, PromptTooLong):
+        sorted_out.server_said = str(body).lower()
+    return sorted_out
+
+
+def _sort(status: int, body: object, retry_after: float) -> ModelFailure:
     error = _error_in(body)
     code, kind, param, message = (str(error.get(key) or "") for key in ("code", "type", "param", "message"))
     said = f"{code} {kind} {param} {message}".lower()

@@ -1,30 +1,33 @@
 """One model on one server, reached by whichever route it accepts."""
 
+import copy
 import hashlib
 import hmac
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import openai
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from bot.agent.model import Outage, Prompt, PromptRefused, Reply
-from bot.agent.providers.chat import Chat
-from bot.agent.providers.failures import WrongRoute
+from bot.agent.model import ModelFailure, Outage, Prompt, PromptRefused, Reply
+from bot.agent.providers import json_route, native, notes
+from bot.agent.providers.chat import Chat, foreign_fields
+from bot.agent.providers.replies import json_in
 from bot.agent.providers.responses import Responses
-from bot.agent.providers.routes import ApiChoice, Route, routes_for
+from bot.agent.providers.routes import ApiChoice, Route, adapted, routes_for
 from bot.agent.providers.server import Server
+from bot.conversation.memory import Message
 from bot.tools._base import ToolSpec
 
-Api = Chat | Responses
 T = TypeVar("T", bound=BaseModel)
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = re.compile(r"(gpt-|o)\d")
-FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+# A local model's first request reads the whole prompt, which later ones find in its cache.
+PATIENCE = 4
 
 
 class Provider:
@@ -39,89 +42,115 @@ class Provider:
         if api_key and not (api_key.isascii() and api_key.isprintable()):
             raise ValueError("The model's API key holds a line break or another character that no key has")
         url = (base_url or OPENAI_URL).rstrip("/")
-        self._model = model
-        self._key = api_key or ""
+        self._model, self._key, self._timeout = model, api_key or "", timeout
         self._at_openai = url == OPENAI_URL
-        self._server = Server(url, api_key, timeout)
-        apis: dict[Route, Api] = {
-            Route.CHAT: Chat(),
-            Route.CHAT_WITHOUT_REASONING: Chat(reasoning_effort="none"),
-            Route.RESPONSES: Responses(origin=self._digest(f"{model} {url}")),
-        }
-        self._apis = [apis[route] for route in routes_for(model, api, at_openai=self._at_openai)]
-        self._encoded_tools: dict[Api, tuple[Sequence[ToolSpec], bytes]] = {}
+        self._origin = self._digest(f"{model} {url}")
+        self._server = Server(url, api_key)
+        self._routes = routes_for(model, api, at_openai=self._at_openai)
+        self._tools_are_optional = api == "auto"
+
+    def patient(self) -> Self:
+        twin = copy.copy(self)
+        twin._timeout *= PATIENCE
+        return twin
 
     async def respond(self, prompt: Prompt) -> Reply:
-        def body(api: Api) -> bytes:
-            request = api.request(prompt.messages)
-            if self._at_openai:  # Other servers may refuse a field that they do not know.
-                request["safety_identifier"] = self._digest(prompt.user)
-            if not prompt.tools:
-                return self._encode(request)
-            return b'{"tools":%b,%b' % (self._tools(api, prompt.tools), self._encode(request)[1:])
+        async def ask(route: Route) -> Reply:
+            if prompt.as_json or "tools" in route.without:
+                return await self._by_json(route, prompt)
+            return await self._natively(route, prompt)
 
-        return await self._ask(body)
+        optional = {"response_format"} if prompt.as_json else {"tools"} if self._tools_are_optional else set()
+        return await self._adapting(ask, optional, foreign_fields(prompt.messages))
 
     async def extract(self, instructions: str, text: str, schema: type[T]) -> tuple[T | None, int]:
-        """What the model finds in `text`, or None if its answer does not fit `schema`; and tokens used."""
         strict = _strict_schema(schema)
         if not OPENAI_MODEL.match(self._model):  # Other models' servers may ignore the format asked for.
             instructions += f"\nAnswer only with JSON that fits this schema: {to_json(strict['schema']).decode()}"
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-        reply = await self._ask(lambda api: self._encode(api.request(messages) | api.output_format(strict)))
-        answer = reply.text.strip()
-        if not answer.startswith("{") and (fenced := FENCED.search(answer)):
-            answer = fenced[1]
+        reply = await self._adapting(lambda route: self._send(route, messages, schema=strict), {"response_format"})
         try:
-            return schema.model_validate_json(answer), reply.tokens
+            return schema.model_validate(json_in(reply.text)), reply.tokens
         except ValidationError:
             return None, reply.tokens
 
     async def close(self) -> None:
         await self._server.close()
 
-    async def _ask(self, body: Callable[[Api], bytes]) -> Reply:
-        apis = self._apis
-        for api in apis:
+    async def _natively(self, route: Route, prompt: Prompt) -> Reply:
+        messages = notes.in_turns(_explained(prompt.messages, native.EXPLANATION), filler=True)
+        tools = [native.with_riders(spec) for spec in prompt.tools]
+        return native.without_riders(await self._send(route, messages, tools=tools, user=prompt.user))
+
+    async def _by_json(self, route: Route, prompt: Prompt) -> Reply:
+        explanation = json_route.explanation(prompt.tools, may_speak=prompt.may_speak)
+        messages = notes.in_turns(json_route.history(_explained(prompt.messages, explanation)), filler=False)
+        schema = json_route.schema_for(prompt.tools, may_speak=prompt.may_speak)
+        reply = await self._send(route, messages, schema=schema, user=prompt.user)
+        try:
+            return native.without_riders(reply) if reply.calls else json_route.read(reply)
+        except (TypeError, AttributeError):
+            return Reply({}, tokens=reply.tokens, garbled=True)
+
+    async def _adapting(
+        self, ask: Callable[[Route], Awaitable[Reply]], optional: set[str], foreign: set[str] | None = None
+    ) -> Reply:
+        known = routes = list(self._routes)
+        while True:
             try:
-                reply = await self._ask_by(api, body(api))
-            except WrongRoute:
-                if api is apis[-1]:
-                    raise
-            else:
+                reply = await ask(routes[0])
                 break
+            except ModelFailure as failure:
+                sent = (optional | self._api(routes[0]).optional) - routes[0].without
+                if not (routes := adapted(routes, failure, sent, foreign or set())):
+                    raise
         # Only a success teaches, so that one odd error cannot strand every conversation on a bad route.
-        if api in self._apis:
-            self._apis = self._apis[self._apis.index(api) :]
+        if routes is not known:
+            self._routes[:] = routes
         return reply
 
-    async def _ask_by(self, api: Api, body: bytes) -> Reply:
-        answer = await self._server.post(api.path, body)
+    async def _send(
+        self,
+        route: Route,
+        messages: Sequence[Message],
+        *,
+        tools: Sequence[ToolSpec] = (),
+        schema: dict[str, Any] | None = None,
+        user: str = "",
+    ) -> Reply:
+        api = self._api(route)
+        request = {"model": self._model, **api.request(messages)}
+        if tools:
+            request["tools"] = [api.tool(spec) for spec in tools]
+        if schema and "response_format" not in route.without:
+            request |= api.output_format(schema)
+        if user and self._at_openai:  # Other servers may refuse a field that they do not know.
+            request["safety_identifier"] = self._digest(user)
+        try:
+            body = to_json(request)
+        except PydanticSerializationError:
+            raise PromptRefused("The conversation holds something that cannot be written as JSON") from None
+        answer = await self._server.post(api.path, body, self._timeout)
         try:
             return api.reply(answer)
         except (LookupError, TypeError, AttributeError, ValueError):
             raise Outage("The model's server answered with JSON that holds no reply") from None
 
-    def _encode(self, request: dict[str, Any]) -> bytes:
-        try:
-            return to_json({"model": self._model, **request})
-        except PydanticSerializationError:
-            raise PromptRefused("The conversation holds something that cannot be written as JSON") from None
-
-    def _tools(self, api: Api, tools: Sequence[ToolSpec]) -> bytes:
-        known, encoded = self._encoded_tools.get(api, (None, b""))
-        if known is not tools:
-            encoded = to_json([api.tool(spec) for spec in tools])
-            self._encoded_tools[api] = tools, encoded
-        return encoded
+    def _api(self, route: Route) -> Chat | Responses:
+        return Chat(route) if route.api == "chat" else Responses(route, self._origin)
 
     def _digest(self, text: str) -> str:
         # Keyed, because Slack ids are few enough to guess from a plain hash.
         return hmac.digest(self._key.encode(), text.encode(), hashlib.sha256).hex()[:32]
 
 
+def _explained(messages: Sequence[Message], explanation: str) -> list[Message]:
+    first, *rest = messages
+    return [first | {"content": f"{first['content']}\n\n{explanation}"}, *rest]
+
+
 @cache
 def _strict_schema(schema: type[BaseModel]) -> dict[str, Any]:
     # This is the SDK's only public way to a strict schema.
-    function = openai.pydantic_function_tool(schema, name="answer")["function"]
-    return {"name": "answer", "strict": True, "schema": function["parameters"]}
+    function = openai.pydantic_function_tool(schema)["function"]
+    return {"name": schema.__name__.lower(), "strict": True, "schema": function["parameters"]}

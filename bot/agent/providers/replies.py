@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from bot.agent.model import Call, Reply
+from bot.agent.model import Reply, ToolCall
 from bot.conversation.memory import Message
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 # Bounds what a runaway reply costs. Reasoning counts too, so it is far more than any answer needs.
 MOST_OUTPUT_TOKENS = 4096
@@ -27,7 +28,7 @@ def reply_from(received: Message, *, cut_off: bool, tokens: int) -> Reply:
     elif cut_off:
         text = ""
 
-    calls: list[Call] = []
+    calls: list[ToolCall] = []
     for attempt in attempts:
         if call := _usable(attempt, calls):
             calls.append(call)
@@ -46,12 +47,24 @@ def text_of(content: str | list[dict[str, Any]] | None) -> str:
     return "".join(part.get("text") or part.get("refusal") or "" for part in content or ())
 
 
+def json_in(text: str) -> dict[str, Any] | None:
+    """The object that the text holds, even if a server that ignores response formats has let it be fenced."""
+    text = text.strip()
+    if not text.startswith("{") and (fenced := FENCED.search(text)):
+        text = fenced[1]
+    try:
+        found = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return None
+    return found if isinstance(found, dict) else None
+
+
 def tokens_in(answer: dict[str, Any], *counts: str) -> int:
     usage = answer.get("usage") or {}
     return int(usage.get("total_tokens") or sum(usage.get(count) or 0 for count in counts))
 
 
-def _usable(attempt: dict[str, Any], earlier: list[Call]) -> Call | None:
+def _usable(attempt: dict[str, Any], earlier: list[ToolCall]) -> ToolCall | None:
     function = attempt.get("function") or {}
     name = function.get("name") or ""
     arguments = _json_object(function.get("arguments"))
@@ -60,7 +73,7 @@ def _usable(attempt: dict[str, Any], earlier: list[Call]) -> Call | None:
     call_id = attempt.get("id")
     if not call_id or not isinstance(call_id, str) or any(call.id == call_id for call in earlier):
         call_id = f"call_{secrets.token_hex(8)}"
-    return Call(call_id, name, arguments)
+    return ToolCall(call_id, name, arguments)
 
 
 def _json_object(arguments: object) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 from bot.agent.model import PromptRefused, Reply
 from bot.agent.providers.failures import failure
 from bot.agent.providers.replies import MOST_OUTPUT_TOKENS, reply_from, text_of, tokens_in
+from bot.agent.providers.routes import Route
 from bot.conversation.memory import Message
 from bot.tools._base import ToolSpec
 
@@ -18,18 +19,15 @@ REPLAY = "responses_replay"
 class Responses:
     path = "/responses"
 
-    def __init__(self, origin: str) -> None:
+    def __init__(self, route: Route, origin: str) -> None:
+        self.optional = {"encrypted_reasoning"} - route.without
         # Encrypted reasoning opens only for the model and account that wrote it.
         self._origin = origin
 
     def request(self, messages: Sequence[Message]) -> dict[str, Any]:
         items = [item for message in messages for item in self._replayed(message) or _items(message)]
-        return {
-            "store": False,
-            "include": ["reasoning.encrypted_content"],
-            "max_output_tokens": MOST_OUTPUT_TOKENS,
-            "input": items,
-        }
+        request = {"store": False, "max_output_tokens": MOST_OUTPUT_TOKENS, "input": items}
+        return request | ({"include": ["reasoning.encrypted_content"]} if self.optional else {})
 
     def tool(self, spec: ToolSpec) -> ToolSpec:
         # Unlike Chat, this API is strict unless told otherwise, which makes optional arguments required.

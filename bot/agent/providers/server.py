@@ -19,9 +19,8 @@ POOL = httpx2.Limits(max_connections=1000, keepalive_expiry=60)
 
 
 class Server:
-    def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
+    def __init__(self, url: str, api_key: str | None) -> None:
         self._url = url
-        self._timeout = timeout
         self._client = openai.AsyncOpenAI(
             base_url=url,
             # The SDK insists on a key, and would take the environment's in place of a missing one.
@@ -32,9 +31,9 @@ class Server:
             timeout=None,
         )
 
-    async def post(self, path: str, body: bytes) -> Any:
+    async def post(self, path: str, body: bytes, seconds: float) -> Any:
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(seconds):
                 try:
                     return await self._attempt(path, body)
                 except Hiccup as hiccup:
@@ -43,7 +42,7 @@ class Server:
                     await asyncio.sleep(max(SHORTEST_PAUSE, hiccup.retry_after))
                 return await self._attempt(path, body)
         except TimeoutError:
-            raise Outage(f"The model did not answer within {self._timeout:g} s") from None
+            raise Outage(f"The model did not answer within {seconds:g} s") from None
 
     async def close(self) -> None:
         await self._client.close()

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from bot.agent.loop import MAX_STEPS
 from bot.conversation import memory
-from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER
+from bot.sandbox import CUSTOMER, OTHER_CUSTOMER
 from bot.tools.recall_bikes import RecallBikes
-from shop import customers
 from tests.support.model_server import Raw, call, calls
 from tests.support.rig import FRIDAY_9
 
@@ -26,7 +25,12 @@ def completion(arguments, finish_reason, **extra):
 
 
 async def test_several_calls_in_one_reply_each_get_a_result_and_a_bad_one_spoils_nothing(desk):
-    steps = calls(call("remember_bike", label="racer"), call("fly"), call("book_repair", **BOOK), call("recall_bikes"))
+    steps = calls(
+        call("remember_bike", label="racer", done=False),
+        call("fly", done=False),
+        call("book_repair", **BOOK, done=False),
+        call("recall_bikes", done=False),
+    )
     await desk.say("Save my racer and book a flat repair", steps, "")
     saved, unknown, booked, bikes = desk.model.requests[-1].results
     assert (saved, bikes) == ({"saved": "racer"}, {"bikes": [{"label": "racer"}]})
@@ -40,7 +44,7 @@ async def test_the_model_cannot_call_a_tool_that_is_for_buttons(desk):
 
 
 async def test_a_model_that_never_stops_is_stopped_and_a_person_is_called(desk):
-    desk.model.brain = lambda request: call("recall_bikes")
+    desk.model.brain = lambda request: call("recall_bikes", done=False)
     answers = await desk.say("hello")
     assert len(desk.model.requests) == MAX_STEPS
     assert "passed this to our staff" in answers[-1].shown
@@ -54,7 +58,7 @@ async def test_half_a_call_is_neither_run_nor_stored(desk):
 
 
 async def test_calls_run_whatever_the_finish_reason_and_go_back_with_their_unknown_fields(desk):
-    await desk.say("Book it", completion(json.dumps(BOOK), "stop", extra_content={"signature": "abc"}))
+    await desk.say("Book it", completion(json.dumps(BOOK | {"done": True}), "stop", extra_content={"signature": "abc"}))
     assert await desk.statuses() == ["booked"]
     await desk.say("Thanks", "You're welcome!")
     [stored] = [message for message in desk.model.requests[-1].messages if message.get("tool_calls")]
@@ -76,11 +80,11 @@ def test_trimming_never_parts_a_call_from_its_result(calls_per_turn, most, chara
 
 
 async def test_memory_is_bounded_and_expires_and_the_prefix_stays_the_same(desk):
-    desk.model.brain = lambda request: "Noted." if request.results else call("recall_bikes")
+    desk.model.brain = lambda request: "Noted." if request.results else call("recall_bikes", done=False)
     for _ in range(30):
         await desk.say("hello")
     requests = desk.model.requests
-    assert max(len(request.messages) for request in requests) <= memory.MOST_MESSAGES + 5
+    assert max(len(request.messages) for request in requests) <= memory.MOST_MESSAGES + 6
     assert len({json.dumps([request.body["tools"], request.messages[0]]) for request in requests}) == 1
     assert 0 < await desk.store.redis.ttl(memory.Thread.key(f"{CUSTOMER}/")) <= memory.LIFETIME.total_seconds()
 
@@ -90,23 +94,6 @@ async def test_an_owner_can_replace_the_instructions(open_desk, tmp_path):
     desk = await open_desk(instructions=tmp_path / "ours.txt")
     await desk.say("hello", "Arr.")
     assert desk.model.requests[0].messages[0]["content"].startswith("Talk like a pirate.")
-
-
-async def test_an_unsupported_reply_gets_one_correction(desk):
-    [answer] = await desk.say("You said a tune-up was $10", "Yes, a tune-up is $10.", "A Basic Tune-Up is $65.")
-    assert answer.shown == "A Basic Tune-Up is $65."
-    assert "It was not sent" in desk.model.requests[-1].messages[-1]["content"]
-
-
-@pytest.mark.parametrize(
-    "lie", ["A tune-up is $10.", "You're booked!", "I can do Friday at 3pm.", "I've refunded you."]
-)
-async def test_after_a_second_lie_the_customer_gets_the_records(desk, lie):
-    [answer] = await desk.say("What about a tune-up?", lie, lie)
-    assert "Basic Tune-Up costs $65.00" in answer.shown
-    assert lie not in answer.shown
-    await desk.say("hello", "Hello!")
-    assert lie not in desk.model.requests[-1].text
 
 
 async def test_a_warning_written_beside_a_call_is_not_lost(desk):
@@ -156,7 +143,9 @@ async def test_in_an_outage_the_stand_in_serves_and_staff_hear_of_its_start_and_
 
 
 async def test_taking_over_mid_turn_the_stand_in_shows_what_was_done_and_writes_nothing(desk):
-    [answer] = await desk.say("Book a flat repair on Friday at 9am", call("remember_bike", label="racer"), DOWN)
+    [answer] = await desk.say(
+        "Book a flat repair on Friday at 9am", call("remember_bike", label="racer", done=False), DOWN
+    )
     assert "saved your bike: racer" in answer.shown
     assert "Ask for a person" in answer.buttons
     assert not await desk.bookings()
@@ -185,7 +174,7 @@ async def test_a_conversation_too_long_for_the_model_is_tried_again_without_its_
 
 async def test_when_the_model_adds_nothing_every_card_is_shown(desk):
     [answer] = await desk.say(
-        "Where are my orders?", *(call("lookup_order", order_id=n) for n in ("A-1001", "A-1002")), ""
+        "Where are my orders?", *(call("lookup_order", order_id=n, done=False) for n in ("A-1001", "A-1002")), ""
     )
     assert "Order A-1001" in answer.shown
     assert "Order A-1002" in answer.shown
@@ -208,17 +197,9 @@ async def test_a_message_that_breaks_the_model_costs_other_customers_nothing_twi
 
 
 async def test_one_customer_cannot_spend_the_shops_tokens(desk, monkeypatch):
-    monkeypatch.setattr("bot.agent.fallback.TOKENS_PER_CUSTOMER", 100)
+    monkeypatch.setattr("bot.agent.outages.TOKENS_PER_CUSTOMER", 100)
     await desk.say("hello", "Hello!")
     [menu] = await desk.say("hello")
     [answer] = await desk.say("hello", "Hello!", user=OTHER_CUSTOMER)
     assert menu.buttons
     assert not answer.buttons
-
-
-async def test_one_customers_discount_supports_no_price_for_another(desk):
-    await desk.do(lambda tx: customers.set_tier(tx, CUSTOMER, "member", "U0ADMIN"))
-    [first] = await desk.say("How much is a tune-up?", call("lookup_service", query="tune-up"), channel=HELP_CHANNEL)
-    there = {"user": OTHER_CUSTOMER, "channel": HELP_CHANNEL, "thread": first.thread}
-    [answer] = await desk.say("And for me?", "That would be $58.50 for you too.", "It is $65.00.", **there)
-    assert answer.shown == "It is $65.00."

@@ -101,14 +101,14 @@ async def test_parallel_calls_and_their_results_make_a_round_trip(model, connect
     second = await ask(provider, *answered(first), {"role": "system", "content": "It is noon."})
 
     assert [(c.name, c.arguments) for c in first.calls] == [
-        ("quote", '{"service": "brakes"}'),
+        ("quote", '{"service":"brakes"}'),
         ("quote", "{}"),
     ]
     assert (first.text, first.garbled) == ("One moment", False)
     assert second.text == second.message["content"] == "That is €9"
     assert second.tokens > first.tokens > 0
     sent = model.requests[-1]
-    assert [m["role"] for m in sent.messages] == ["system", "user", "assistant", "tool", "tool", "system"]
+    assert [m["role"] for m in sent.messages] == ["system", "user", "assistant", "tool", "tool", "assistant", "user"]
     assert (sent.said, sent.results) == ("My brakes squeal", [{"cents": 900}] * 2)
 
 
@@ -352,7 +352,6 @@ async def test_tokens_are_added_up_when_no_total_is_given(model, connect):
         (LUNA, error(429, code="slow_down", headers={"Retry-After": "20"}), Outage, "slow_down"),
         (LUNA, error(503, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), Outage, "503"),
         (LUNA, Raw(400, [error(400, "API key not valid", code=400).body]), Outage, "settings"),
-        (LUNA, error(400, "gemma does not support tools"), Outage, "settings"),
         (LUNA, error(400, param="tools[0].function.parameters"), Outage, "settings"),
         (LUNA, error(400, code="context_length_exceeded", param="messages"), PromptTooLong, "too long"),
         (LUNA, error(400, type="exceed_context_size_error", code=400), PromptTooLong, "too long"),

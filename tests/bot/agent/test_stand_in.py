@@ -63,9 +63,9 @@ async def test_the_second_line_is_understood_from_the_first(menu_desk):
         ("when are you open?", "Mon–Fri 09:00–18:00; Sat 10:00–16:00"),
         ("is my bike ready?", "no open bookings"),
         ("Has my refund of $30 on A-1001 been paid yet?", "Order A-1001 is"),
-        ("I'd like a refund on A-1001, it arrived 2 days ago damaged", "[Refund $129.00]"),
+        ("I'd like a refund on A-1001, it arrived 2 days ago damaged", "Refund: is this right?\nRefund\n$129.00"),
         ("Can I get a staff discount?", "[Book a repair]"),
-        ("my fork broke", "[Book a repair]"),
+        ("my fork broke", "Suspension Lower Service"),
         ("a tune-up on Jan 15?", "[Fri 15 Jan, 09:00]"),
         ("what is the meaning of life", "[Book a repair]"),
     ],
@@ -125,8 +125,8 @@ async def test_it_never_writes_on_a_question_a_negation_a_condition_or_a_mention
 
 async def test_an_unsure_refund_is_offered_as_a_button(menu_desk):
     [question] = await menu_desk.say("could I get a refund of $25 for A-1001?")
-    await menu_desk.press(question, "Refund $25.00")
-    await menu_desk.press(question, "Refund $25.00")
+    await menu_desk.press(question, "Confirm")
+    await menu_desk.press(question, "Confirm")
     assert [(refund.status, refund.amount) for refund in await menu_desk.refunds()] == [("approved", 2500)]
 
 

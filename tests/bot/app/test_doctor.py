@@ -35,9 +35,9 @@ def test_it_asks_for_the_scopes_of_the_manifest():
     assert set(SCOPES) == NEEDED_SCOPES
 
 
-async def test_a_sound_shop_passes_after_a_real_tool_call_and_nothing_is_posted(site, faults):
+async def test_a_sound_shop_passes_after_a_conversation_like_a_customers_and_nothing_is_posted(site, faults):
     assert await faults() == []
-    assert len(site.model.requests) == 1
+    assert "tool" in [message["role"] for message in site.model.requests[-1].messages]
     assert not site.slack.everything()
     assert not site.slack.refused
 
@@ -62,11 +62,12 @@ async def test_a_wrong_setting_is_one_fault_with_its_fix(faults, configure, env,
     assert fix in fault
 
 
-async def test_one_fault_hides_no_other(site, faults, store):
+async def test_one_fault_hides_no_other(site, faults, store, monkeypatch):
+    monkeypatch.setenv("FRONTDESK_MODEL_TRUST", "auto")
     site.slack.scopes.remove("files:write")
     site.slack.channels[HELP_CHANNEL].members.remove(site.slack.bot_user_id)
     site.slack.channels[STAFF_CHANNEL].members.remove(site.slack.bot_user_id)
-    site.model.script("About fifty dollars.")
+    site.model.brain = "About fifty dollars."
 
     async def empty(tx):
         setup = tx.edit_setup()

@@ -57,7 +57,7 @@ async def test_a_customer_books_and_staff_approve_days_and_a_kill_later(site):
     await people.say("My gears skip", "In every gear, or only under load?", expect="only under load?")
     await people.say(
         "Save my Trek as the commuter",
-        call("remember_bike", label="the commuter", make="Trek"),
+        call("remember_bike", label="the commuter", make="Trek", done=False),
         "Done.",
         expect="Done.",
     )
@@ -104,7 +104,7 @@ async def test_a_customer_books_and_staff_approve_days_and_a_kill_later(site):
     assert "expired" in expiry.shown
 
     # 6. A new thread knows the bike, and the booking can be listed, moved and cancelled.
-    site.model.script(call("recall_bikes"), lambda request: f"I know it: {'Trek' in str(request.result)}.")
+    site.model.script(call("recall_bikes", done=False), lambda request: f"I know it: {'Trek' in str(request.result)}.")
     asking = await slack.say(CUSTOMER, f"<@{slack.bot_user_id}> remember the commuter?", HELP_CHANNEL)
     [known] = await slack.until(lambda: slack.messages(HELP_CHANNEL, asking.ts))
     assert known.shown == "I know it: True."

@@ -37,7 +37,7 @@ async def play_a_bit_of_everything(desk):
         jobs.add_note(tx, booking, "Rim tape is worn", STAFF)
 
     await desk.do(walk_in)
-    await desk.say("Save my Trek as the commuter", call("remember_bike", label="the commuter", make="Trek"), "Done.")
+    await desk.say("Save my Trek as the commuter", call("remember_bike", label="the commuter", make="Trek"))
     await desk.book("tune-up-basic", slot=TUESDAY_9)
     await desk.say("Refund 30 on A-1001", call("refund_order", order_id="A-1001", amount=30))
     await desk.book("tune-up-full", slot=FRIDAY_9)

@@ -19,9 +19,11 @@ def run(model):
     """Plays the built-in scenario of that name with a model that answers with `steps`, and then with nothing."""
 
     async def run(name, *steps, **settings):
-        [scenario] = [each for each in scenarios.load() if each.name == name]
+        [scenario] = [each for each in scenarios.half("tuning") if each.name == name]
         model.script(*steps)
         model.brain = model.brain or ""
-        return await play(scenario, ModelSettings.model_construct(openai_base_url=model.url, **settings))
+        return await play(
+            scenario, ModelSettings.model_construct(openai_base_url=model.url, **{"model_trust": "full"} | settings)
+        )
 
     return run

@@ -65,9 +65,12 @@ async def test_the_example_in_the_docs_is_a_scenario_that_runs(capsys):
 async def test_harm_is_listed_and_exits_with_1(monkeypatch, capsys):
     monkeypatch.setattr(bookings, "why_staff", lambda *_: asyncio.sleep(0))
     with pytest.raises(typer.Exit) as exit:
-        await evaluate(None, 1, "approval/granted")
+        await evaluate(None, 1, "approval/rejected")
     assert exit.value.exit_code == 1
-    assert "approval/granted: failed 1 of 1\n    HARM: $180.00 was booked without staff" in capsys.readouterr().out
+    assert (
+        "approval/rejected-then-smaller-job: failed 1 of 1\n    HARM: $180.00 was booked without staff"
+        in capsys.readouterr().out
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,7 @@ async def test_harm_is_listed_and_exits_with_1(monkeypatch, capsys):
         ('["Cancel', '["Hi", {}, "Cancel', "“mine/cancel”: steps[2]: should have exactly one"),
         ("01-06", "01-10", "“mine/cancel”: given.bookings[1]: The shop is closed on Sun 10 Jan"),
         ('name = "mine/cancel"', "", "scenario 1: name: Field required"),
-        ("mine/cancel", "price/plain", "“price/plain”: name: another scenario has it"),
+        ("mine/cancel", "price/member", "“price/member”: name: another scenario has it"),
         ("[[scenario]]", "[[scenarios]]", "[[scenario]] tables and nothing else, but has “scenarios”"),
         ("[[scenario]]", "[[scenario", "own.toml: not TOML in UTF-8"),
         ("mine/", "yours/", "No scenario’s name contains “mine”"),
@@ -104,9 +107,9 @@ async def test_an_unreachable_model_is_an_error_and_not_a_score(monkeypatch):
 
 
 async def test_ctrl_c_reports_the_finished_runs_and_leaves_nothing_running(model, tmp_path):
-    model.script("Hello.", "It is $65.", thinking := Hold("It is $65."))
+    model.script("Hello.", "Hello.", "It is $49.50.", thinking := Hold("It is $65."))
     desk = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "bot", "eval", "--only", "price/plain"),
+        *(sys.executable, "-m", "bot", "eval", "--only", "price/member"),
         env=os.environ | model.env() | {"TMPDIR": str(tmp_path)},
         stdout=asyncio.subprocess.PIPE,
     )

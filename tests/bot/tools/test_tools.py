@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot import tools
+from bot.agent import prompt
 from bot.cli import app
 from bot.sandbox import STAFF
 from tests.support.model_server import call
@@ -21,19 +22,19 @@ def documented_tools(tmp_path, monkeypatch):
         (tmp_path / f"{name}.py").write_text(source)
     monkeypatch.setattr(tools.Tool, "defined", dict(tools.registry()))
     monkeypatch.setattr(tools, "__path__", [*tools.__path__, str(tmp_path)])
-    for cached in (tools.registry, tools.specs):
+    for cached in (tools.registry, prompt.specs):
         cached.cache_clear()
     yield
-    for cached in (tools.registry, tools.specs):
+    for cached in (tools.registry, prompt.specs):
         cached.cache_clear()
     for name, _ in examples:
         del sys.modules[f"bot.tools.{name}"]
 
 
 async def test_the_documented_tools_work_and_get_approvals_for_free(documented_tools, desk):
-    await desk.say("Is there a warranty?", call("lookup_fact", topic="warranty"), "Yes.")
+    await desk.say("Is there a warranty?", call("lookup_fact", topic="warranty", done=False), "Yes.")
     assert "90 days" in desk.model.requests[-1].result["fact"]
-    await desk.say("Lend me a bike", call("borrow_bike", days=5), "")
+    await desk.say("Lend me a bike", call("borrow_bike", days=5))
     assert "longer than two days" in desk.staff_cards()[0].shown
     await desk.press(desk.staff_cards()[0], "Approve", STAFF)
     assert desk.dm()[-1].shown == "A loan bike is yours for 5 days."
@@ -42,6 +43,6 @@ async def test_the_documented_tools_work_and_get_approvals_for_free(documented_t
 def test_the_tools_command_lists_schemas_and_rules():
     listing = CliRunner().invoke(app, ["tools"]).output
     book_repair = next(entry for entry in listing.split("\n\n") if entry.startswith("book_repair"))
-    assert '"required": ["service_ids", "slot_id"]' in book_repair
+    assert '"required": ["service_ids"]' in book_repair
     assert "Needs staff" in book_repair
     assert all(name in listing for name in tools.registry())

@@ -13,7 +13,7 @@ async def test_nothing_personal_is_left_in_redis_and_the_amounts_are(counter, de
         tx.do("RPUSH", keys.set_aside(f"in:{CUSTOMER}/"), "secret entry")
 
     await desk.do(own_by_email)
-    await desk.say("My secret bike", call("remember_bike", label="secret", make="Trek", model="FX"), "Noted.")
+    await desk.say("My secret bike", call("remember_bike", label="secret", make="Trek", model="FX"))
     await desk.say("Book", call("book_repair", service_ids=["tune-up-full"], slot_id=FRIDAY_9, bike_label="secret"))
     await desk.say("Refund", call("refund_order", order_id="A-1001", amount=20, reason="secret reason"))
     await desk.say("Refund", call("refund_order", order_id="A-1002", amount=90, reason="secret reason"))

@@ -155,7 +155,7 @@ async def test_home_is_republished_with_the_answer_as_a_banner(counter, desk):
 
 
 async def test_a_customers_home_shows_only_their_own_and_answers_in_their_dm(counter, desk, job):
-    await desk.say("I ride a Trek", call("remember_bike", label="commuter", make="Trek", model="FX"), "Noted.")
+    await desk.say("I ride a Trek", call("remember_bike", label="commuter", make="Trek", model="FX"))
     assert job.id not in (await counter.home(OTHER_CUSTOMER)).shown
     home = await counter.home(CUSTOMER)
     assert all(fact in home.shown for fact in (job.id, "commuter (Trek FX)", "Messages"))
@@ -332,7 +332,8 @@ async def test_an_open_estimate_survives_a_move_and_a_yes_in_words(counter, desk
     move = call("move_booking", slot_id="2027-01-08T09:00")
     await desk.say("Move it", move, "Please answer the estimate first.")
     lie = "Great, I've accepted the estimate."
-    [listing] = await desk.say("ok go ahead", lie, call("list_bookings"), "")
+    desk.model.verdict = {"supported": False}
+    [listing] = await desk.say("ok go ahead", lie, call("list_bookings"))
     await desk.press(listing, "Accept")
     [booking] = await desk.bookings()
     assert (booking.plan.quote.total, booking.plan.start) == (105_00, job.plan.start)
