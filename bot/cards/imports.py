@@ -109,13 +109,20 @@ def columns_form(job: Import) -> Modal:
     hint = "Choose another, and I propose its columns afresh."
     fields = [blocks.field("kind", "The file holds", _menu(list(kinds.values()), kinds[findings.kind]), hint=hint)]
     options = {heading: option(heading, str(at)) for at, heading in enumerate(findings.headings)}
-    for field, heading in findings.columns.items():
+    for field, heading in sorted(findings.columns.items(), key=lambda each: _prominence(findings, each[0])):
         offered = dict.fromkeys([*([heading] if heading else []), *options])
         listed = [options[each] for each in sorted(list(offered)[:MOST_OPTIONS], key=findings.headings.index)]
         nothing = option("No column", NO_COLUMN)
         menu = _menu([nothing, *listed], options.get(heading, nothing))
         fields.append(blocks.field(field, field.replace("_", " ").capitalize(), menu))
     return Modal("import_columns", "Columns", "Read again", fields, f"{job.id} {findings.kind}")
+
+
+def _prominence(findings: Findings, field: str) -> int:
+    """The file's own columns come first, in its order, then those in question, and the unused fields last."""
+    if heading := findings.columns[field]:
+        return findings.headings.index(heading)
+    return len(findings.headings) + all(question.topic != field for question in findings.questions)
 
 
 def _question(job: Import, question: Question) -> list[Block]:

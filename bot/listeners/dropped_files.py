@@ -48,10 +48,7 @@ async def erase_quoted_rows(tx: Tx) -> None:
         if job.holds in ("services", "closures") and job.status != "failed":
             continue
         job.summary.new_examples, job.summary.changed_examples, job.findings = [], [], Findings()
-        if job.status == "previewed":
-            job.status, job.failure = "failed", "Its preview was erased along with a customer. Send it again."
-        elif job.status == "failed":
-            job.failure = "Send it again to see why."
+        job.failure = job.failure and "Send it again to see why."
         _save(tx, job)
 
 

@@ -22,6 +22,11 @@ class Field(NamedTuple):
     evident: Test | None = None
 
 
+def _is_our_id(cell: str) -> bool:
+    """W10023 is a till's number."""
+    return bool(id_in(cell)) and not cell[1:].isdigit()
+
+
 _CURRENCY = Field(
     (r"^currency( code)?$", "currency"), never="converted", fits=money.is_currency, evident=money.is_currency
 )
@@ -79,7 +84,7 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
         "currency": _CURRENCY,
         "email": _EMAIL,
         "customer": Field(
-            (r"^slack( user)? id$", "^customer$"), "^customer id$", fits=lambda cell: id_in(cell) or email_in(cell)
+            (r"^slack( user)? id$", "^customer$"), "^customer id$", fits=lambda cell: _is_our_id(cell) or email_in(cell)
         ),
         "refunded": Field(
             ("refund",), never=r"reason|note|policy|refundable|converted|quantity|items|\b(date|at|id)\b", fits=is_price
@@ -119,7 +124,7 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
         ),
     },
     "customers": {
-        "id": Field((r"^slack( user)? id$",), r"^(customer )?id$|^customer$", fits=id_in),
+        "id": Field((r"^slack( user)? id$",), r"^(customer )?id$|^customer$", fits=_is_our_id),
         "email": _EMAIL,
         "phone": Field((r"^(phone|telephone|tel)( number)?$", "mobile|cell", "phone")),
         "first_name": Field((r"^(first|given) ?name$",)),

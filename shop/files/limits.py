@@ -1,10 +1,6 @@
 """How much a file may hold. docs/files.md lists these for owners."""
 
 from shop.errors import Refusal
-from shop.limits import CLOSURES as CLOSURES
-from shop.limits import DESCRIPTION_LENGTH as DESCRIPTION_LENGTH
-from shop.limits import NAME_LENGTH as NAME_LENGTH
-from shop.limits import SERVICE_MINUTES as SERVICE_MINUTES
 
 MEGABYTE = 1024 * 1024
 

@@ -58,7 +58,8 @@ class OrderList:
         if len(rows) > 1:
             total = table.attempt(sales[-1][0], lambda _: self._total_of(sales), order.total)
             given_back = -sum(each.total for _, each in stated if each.total < 0)
-            order = order._replace(total=total, refunded=max(order.refunded, given_back), items=_items(rows))
+            items = limits.shortened(", ".join(filter(None, dict.fromkeys(map(_item, rows)))), DESCRIPTION_LENGTH)
+            order = order._replace(total=total, refunded=max(order.refunded, given_back), items=items)
         # An owner cannot correct Shopify's figures, and either way nothing is left to refund.
         if order.refunded > order.total and slug(table.heading("status")) != "financial-status":
             table.refuse(first.number, "The refunded amount is more than the order's total.")
@@ -109,7 +110,7 @@ class OrderList:
             refunded=abs(refunded or 0) or (total if all_refunded else 0),
             cancelled=status == "cancelled" or cancelled,
             fulfilment=_word(row.optional("fulfilment")),
-            items=_items([row]),
+            items=limits.shortened(_item(row), DESCRIPTION_LENGTH),
         )
 
     def _currency(self, row: Row) -> str:
@@ -154,11 +155,9 @@ def _key(row: Row) -> str:
     return key
 
 
-def _items(rows: list[Row]) -> str:
-    lines = dict.fromkeys((row.optional("quantity"), name) for row in rows if (name := row.optional("items")))
-    counted = ((re.sub(r"[.,]00?$", "", quantity), name) for quantity, name in lines)
-    names = [name if count in ("", "1") else f"{count} × {name}" for count, name in counted]
-    return limits.shortened(", ".join(names), DESCRIPTION_LENGTH)
+def _item(row: Row) -> str:
+    name, count = row.optional("items"), row.optional("quantity").removesuffix(".0").removesuffix(".00")
+    return f"{count} × {name}" if name and count not in ("", "1") else name
 
 
 @lru_cache(maxsize=256)

@@ -69,6 +69,8 @@ def read(context: FileContext, data: bytes) -> Contents:
                 rows = orders.OrderList(sheet, context.currency, zone).read()
             else:
                 rows = customers.read_customers(sheet)
+        except Unsettled:
+            raise
         except Refusal as refusal:
             findings.faults.append(str(refusal))
     if findings.faults or findings.questions:

@@ -55,7 +55,7 @@ class PriceList:
         """A section's row may repeat the headings beside its title."""
         if tidy(row.optional("price")) == tidy(self._table.heading("price")):
             return row.optional("name")
-        return "" if row.optional("price") and is_price(row.lone_text) else row.lone_text
+        return "" if row.lone_text and row.optional("price") and is_price(row.lone_text) else row.lone_text
 
     def _service(self, row: Row) -> ServiceRow | None:
         attempt = self._table.attempt
@@ -92,7 +92,7 @@ class PriceList:
             raise Refusal(f"Plus parts must be yes or no, not {quoted(row.optional('plus_parts'))}.")
         price.plus_parts |= plus_parts
         price.add_note(row.optional("price_note"))
-        for remark in self._remarks(row):
+        for remark in filter(None, self._remarks(row)):
             price.add_remark(remark, currency)
         if not row.text("price") and (price.price_kind != "unknown" or price.price_note):
             raise Refusal("The price is empty. Write POA if it is on request.")

@@ -111,7 +111,8 @@ class Table:
         elif all(question.topic != cause.topic for question in findings.questions):
             findings.questions.append(Question(topic=cause.topic, text=text, options=cause.options))
         if len(findings.faults) >= limits.FAULTS:
-            raise Refusal(f"Reading stopped after {limits.FAULTS:,} faults.")
+            findings.faults.append(f"Reading stopped after {limits.FAULTS:,} faults.")
+            raise Unsettled(findings)
 
     def skip(self, number: int, cells: list[str], why: str) -> None:
         self.findings.notes.append(f"Skipped row {number}, {quoted(next(filter(None, cells)))}: {why}.")

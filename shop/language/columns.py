@@ -22,6 +22,7 @@ _MOMENT = re.compile(
 )
 _OFFSET = re.compile(r"(?:\b(?:utc|gmt)|^z$|^(?=[+-]\d))(?: ?([+-])([01]?\d)(?::?([0-5]\d))?)?\b")
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
+_NEGATIVE = re.compile(r"(\D*)[-−](.+)|\((.+)\)")
 _BARE_NUMBER = re.compile(r"[\d.,]+")
 _ROUGHLY = re.compile(r"^(?:~|approx\.?|about|around|ca?\.|up to) ?| ?(?:\+|approx\.?|each)$")
 # Colours, padding and locales in a spreadsheet's number format. `[$£-809]` keeps its sign.
@@ -75,7 +76,7 @@ class Amounts:
     def signed(self, cell: str, currency: str) -> int:
         """Tills write a refund as `-5.00` or `(5.00)`."""
         text, mark = (cell.displayed(rounded=True), ".") if isinstance(cell, Number) else (cell, self._mark)
-        if negative := re.fullmatch(r"(\D*)[-−](.+)|\((.+)\)", text):
+        if negative := _NEGATIVE.fullmatch(text):
             return -money.parse_amount("".join(negative.groups("")), currency, mark)
         return money.parse_amount(text, currency, mark)
 
@@ -169,6 +170,7 @@ def yes_or_no(cell: str) -> bool | None:
     return True if word in _YES else False if word in _NO else None
 
 
+@lru_cache(maxsize=1024)
 def column_remark(heading: str, cell: str, price_heading: str) -> str:
     """What another column says of a price, as words: `From?` over `yes`, `Parts` over `extra`, or a note."""
     subject, answer = tidy(heading).replace("_", " "), yes_or_no(cell)
@@ -205,6 +207,7 @@ def _reads(read: Callable[[], object]) -> bool:
     return False
 
 
+@lru_cache(maxsize=1024)
 def _moment(cell: str) -> re.Match[str] | None:
     return _MOMENT.fullmatch(tidy(cell)) if len(cell) < 100 else None
 

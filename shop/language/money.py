@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import numbers
 
@@ -51,6 +51,7 @@ _NUMBER = {
     for mark, group in (".,", ",.")
 }
 _EXPONENT = re.compile(r"\d[.,](\d*)[eE]([+-]?\d\d?)")
+_WORD = re.compile(r"[^\s\d()\[\].,_/+-]+")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -78,6 +79,7 @@ def to_minor(amount: Decimal, currency: str) -> int:
     return int(exact.scaleb(_digits(currency)))
 
 
+@lru_cache(maxsize=16384)  # A long file repeats its amounts.
 def parse_amount(text: str, currency: str, mark: str | None = None) -> int:
     """Read `$150`, `150,00` or `1 234,50 €`. A known decimal `mark` settles what `1.234` means."""
     if exponent := _EXPONENT.fullmatch(text.strip()):
@@ -135,8 +137,10 @@ def currency_named(word_or_symbol: str, usual: str) -> str | None:
 
 def currency_in(text: str, usual: str) -> str | None:
     """The currency that an amount or a heading names: `£45`, `Total (EUR)`, `price_usd`."""
-    words = re.findall(r"[^\s\d()\[\].,_/+-]+", text)
-    return next(filter(None, (currency_named(word, usual) for word in words)), None)
+    for word in _WORD.findall(text):
+        if named := currency_named(word, usual):
+            return named
+    return None
 
 
 def is_currency(text: str) -> bool:

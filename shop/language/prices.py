@@ -81,6 +81,8 @@ class Price(BaseModel):
 
     def add_terms(self, remark: str, currency: str) -> None:
         self.plus_parts |= bool(_PARTS.search(remark))
+        if (unit := _UNIT.search(remark)) and not _HOURLY.search(remark):
+            self.add_note(unit[0].lower())
         if (tax := _TAX.search(remark)) and not _TAX.search(self.price_note or ""):
             self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
         if self.price_kind == "unknown":
@@ -90,8 +92,6 @@ class Price(BaseModel):
             self.add_note(f"{money.show(self.price, currency)} per hour")
             self.price, self.price_kind, self.price_to = 0, "unknown", None
             return
-        if unit := _UNIT.search(remark):
-            self.add_note(unit[0].lower())
         for clause in re.split(r"[,;()]", tidy(remark)):
             words = [word for word in re.findall(r"[^\W\d_]+", clause) if not money.currency_named(word, currency)]
             if re.fullmatch(rf"(?:\w+ )?{_FROM}(?: prices?| charge)?", " ".join(words)) and not self.price_to:
