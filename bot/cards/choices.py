@@ -62,7 +62,6 @@ def prices(
     chosen: Sequence[str] = (),
     slot_id: str = "",
     bike_label: str = "",
-    next_page: int = 0,
 ) -> Card:
     """Each service has a button that leads on: to its free times, or straight to a `slot_id` already picked."""
     lines, rows = [], []
@@ -82,10 +81,7 @@ def prices(
         rows.append(section(f"{line}\n{escape(clip(service.description, 200))}".strip(), onward))
     if not rows:
         return menu(customer.id, "There are no services to list.")
-    more = next_page and tool_button(
-        "More services", customer.id, "choose_service", chosen=list(chosen), page=next_page, **so_far
-    )
-    return Card("\n".join(lines), [*rows, *filter(None, [actions(more or None)])])
+    return Card("\n".join(lines), rows)
 
 
 def times(

@@ -7,7 +7,6 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from bot.cards.announce import announce
 from bot.conversation import cases
 from bot.conversation.memory import Thread, TurnState
 from bot.conversation.tickets import Ticket, most_pressing

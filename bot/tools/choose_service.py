@@ -1,6 +1,6 @@
 from pydantic import NonNegativeInt
 
-from bot.cards import choices
+from bot.cards.service_menu import service_menu
 from bot.slack.blocks import Card
 from bot.slack.text import escape
 from bot.tools._base import Label, Outcome, Tool, Visit
@@ -15,23 +15,23 @@ class ChooseService(Tool):
     chosen: list[str] = []
     slot_id: str = ""
     bike_label: Label = ""
+    category: str = ""
     page: NonNegativeInt = 0
 
     async def run(self, visit: Visit) -> Outcome:
         setup, customer = visit.tx.setup, await customers.get(visit.tx, visit.customer)
-        rest = list(setup.services.values())[self.page * choices.SERVICES_PER_CARD :]
         question = "What does your bike need?"
         if self.chosen:
             question = f"What shall I add to {escape(catalog.quote(setup, self.chosen, customer.tier).work)}?"
         elif self.slot_id:
             question = f"What shall I book for {hours.say_when(calendar.slot_start(setup, self.slot_id))}?"
-        card = choices.prices(
+        card = service_menu(
             setup,
             customer,
-            rest[: choices.SERVICES_PER_CARD],
+            self.category,
+            self.page,
             chosen=self.chosen,
             slot_id=self.slot_id,
             bike_label=self.bike_label,
-            next_page=self.page + 1 if len(rest) > choices.SERVICES_PER_CARD else 0,
         )
         return Outcome({"shown": "the catalog"}, card.after(Card(question)))

@@ -1,4 +1,5 @@
 from bot.cards import choices, wording
+from bot.cards.service_menu import service_menu
 from bot.slack.blocks import notice
 from bot.tools._arguments import ServiceId
 from bot.tools._base import Outcome, Visit
@@ -25,7 +26,7 @@ class LookupService(AboutBookings):
             for service, quote in zip(services, quotes, strict=True)
         ]
         more = len(matches or setup.services) > len(services)
-        card = choices.prices(setup, customer, services, next_page=int(more and not matches))
+        card = choices.prices(setup, customer, services) if matches else service_menu(setup, customer)
         if self.query and not matches:
             apology = "No service goes by that name. This is what we do:"
             return Outcome({"note": apology, "services": listed}, card.after(notice(apology)))

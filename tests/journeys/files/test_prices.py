@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.model_server import call
 from tests.support.rig import FRIDAY_14
 
 
@@ -24,3 +25,16 @@ async def test_an_unknown_price_goes_to_staff_and_is_never_shown_as_nothing(desk
     assert all("price on request" in each for each in shown)
     exported = [(await frontdesk("export", what)).stdout for what in ("bookings", "audit")]
     assert not [each for each in shown + exported if "$0.00" in each or ",0.00" in each]
+
+
+async def test_a_long_menu_opens_with_its_categories_and_each_leads_to_its_services(desk, load):
+    forks = "".join(f"Fork job {number},20,30\n" for number in range(12))
+    await load("services", f"Job,Price,Minutes\nForks,,\n{forks}Wheels,,\nRespoke,38,30\n")
+    [kinds] = await desk.say("Prices?", call("lookup_service", done=True))
+    assert kinds.buttons == ["Forks", "Wheels", "Other"]
+    [first] = await desk.press(kinds, "Forks")
+    [rest] = await desk.press(first, "More services")
+    assert [card.shown.count("Fork job") for card in (first, rest)] == [10, 2]
+    [kinds] = await desk.press(rest, "All kinds of work")
+    [other] = await desk.press(kinds, "Other")
+    assert ("Flat Repair" in other.shown, "Respoke" in other.shown) == (True, False)
