@@ -76,9 +76,11 @@ class Table:
         self.places: dict[str, int] = {}
         self.rows = list(self._rows(header))
         if not self.rows:
-            raise Refusal(
-                "\n".join(self.findings.faults) or f"There is nothing below the header in row {header.number}."
-            )
+            self.findings.faults += [
+                *self.findings.notes,
+                f"There is nothing to import below the header in row {header.number}.",
+            ]
+            raise Unsettled(self.findings)
         columns = {heading: [row.cells[at] for row in self.rows] for at, heading in enumerate(self.headings)}
         columns = {
             each: columns[each] for each, cell in zip(columns, header.cells, strict=True) if cell or any(columns[each])
@@ -118,7 +120,8 @@ class Table:
         self.findings.notes.append(f"Skipped row {number}, {quoted(next(filter(None, cells)))}: {why}.")
 
     def _find_header(self, data: bytes, kinds: list[Kind]) -> "_Header":
-        found = [header for sheet, rows in _readings(data) if (header := _likeliest_header(sheet, rows, kinds))]
+        readings = [(sheet, _likeliest_header(sheet, rows, kinds)) for sheet, rows in _readings(data)]
+        found = [header for _, header in readings if header]
         if not found:
             raise Refusal("No header row was found. Put a heading above each column, such as name, price, minutes.")
         best = max(found, key=lambda header: header.rank)
@@ -126,7 +129,7 @@ class Table:
             if (other.kind == best.kind and other.rank[0] > _PLAINLY_A_HEADER) or other.rank == best.rank:
                 names = f"{quoted(best.sheet)} and {quoted(other.sheet)}"
                 raise Refusal(f"The sheets {names} could both be the one to import. Hide or delete one.")
-            self.findings.notes.append(f"Skipped the sheet {quoted(other.sheet)}.")
+        self.findings.notes += [f"Skipped the sheet {quoted(sheet)}." for sheet, _ in readings if sheet != best.sheet]
         return best
 
     def _rows(self, header: "_Header") -> Iterator[Row]:

@@ -55,6 +55,7 @@ _WORD = re.compile(r"[^\s\d()\[\].,_/+-]+")
 _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
+@lru_cache(maxsize=16384)
 def show(minor: int, currency: str) -> str:
     """For people: `$1,180.00`."""
     symbol = _symbol(currency)

@@ -19,7 +19,8 @@ _IS_EXTRA = r"s?:? (?:are |is )?(?:charged )?(?:extra|additional|separate\w*|on 
 _PARTS = re.compile(rf"{_LEFT_OUT}parts\b|\bpart{_IS_EXTRA}|\blabou?r only\b", re.IGNORECASE)
 _TAX = re.compile(rf"{_LEFT_OUT}(vat|gst|tax)\b|\b(vat|gst|tax){_IS_EXTRA}", re.IGNORECASE)
 _UNIT = re.compile(r"\b(?:each|per [a-z]+)(?=\W*$| ?[+,;()]| plus\b| ex)", re.IGNORECASE)
-_EXTRA = re.compile(r"(?:^|[(,;] ?)((?:\+ ?|plus )[a-z][a-z ]{1,30})(?=$|[),;.])", re.IGNORECASE)
+_ABOUT_PRICE = re.compile(r"\b(?:price[sd]?|costs?|labou?r|rates?|fees?|charge[sd]?|all|is|are)\b")
+_NO_PRICE = re.compile(r"\d{4}|\d ?m")  # "From 2027", or "10 min".
 _HOURLY = re.compile(r"(?:\bper|\ban|/) ?(?:h|hr|hour)\b|\bhourly\b", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\b(?:p\.?o\.?[ar]|tb[acd]|quoted?|estimate|ask|call|[ei]nquire|varies|variable|request)\b")
 # Where the amount ends and the words about it begin.
@@ -74,28 +75,42 @@ class Price(BaseModel):
         """Takes in what a heading or a note says of the price, as in `Price (ex VAT)`. Its other words are ignored."""
         if not self.price and not self.price_to and says_unknown(remark) and len(remark) < 30:
             self.price_kind = "unknown"
-        self.add_terms(remark, currency)
-        for extra in _EXTRA.findall(remark):
-            if not _PARTS.search(extra) and not _TAX.search(extra):
-                self.add_note(extra)
+        # These words are about the price only if their clause says nothing else: not so in "takes an hour each".
+        for clause in re.split(r"[,;()]|(?=\+)", _PARTS.sub(",", _TAX.sub(",", tidy(remark)))):
+            words = re.findall(r"[^\W\d_]+|\+", _ABOUT_PRICE.sub("", clause.replace("/", " per ")))
+            said = " ".join(word for word in words if not money.currency_named(word, currency))
+            if re.fullmatch(r"each|hourly|per \w+", said):
+                self._add_unit(said, currency)
+            elif re.fullmatch(r"(\+|plus) \w+( \w+)?", said):
+                self.add_note(clause.strip())
+            elif not self.price_to and (
+                re.match(rf" ?{_FROM} [$£€]", clause) or (re.fullmatch(_FROM, said) and not _NO_PRICE.search(clause))
+            ):
+                self.price_kind = self.price_kind or "from"
+        self._add_exclusions(remark)
 
-    def add_terms(self, remark: str, currency: str) -> None:
-        self.plus_parts |= bool(_PARTS.search(remark))
-        if (unit := _UNIT.search(remark)) and not _HOURLY.search(remark):
-            self.add_note(unit[0].lower())
-        if (tax := _TAX.search(remark)) and not _TAX.search(self.price_note or ""):
-            self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
-        if self.price_kind == "unknown":
-            return
-        if _HOURLY.search(remark):
+    def add_terms(self, terms: str, currency: str) -> None:
+        """Takes in the words that follow the amount. None of them is dropped."""
+        if unit := _HOURLY.search(terms) or _UNIT.search(terms):
+            self._add_unit(unit[0].lower(), currency)
+        rest = re.sub(rf"^{_AND_UP}", "", terms, flags=re.IGNORECASE)
+        for known in (_PARTS, _TAX, _HOURLY, _UNIT):
+            rest = known.sub("", rest)
+        self.add_note(" ".join(re.sub(r"\(\W*\)", "", rest).rstrip(" /").strip(" ,;*†").split()))
+        self._add_exclusions(terms)
+
+    def _add_unit(self, unit: str, currency: str) -> None:
+        if not _HOURLY.search(unit):
+            self.add_note(unit)
+        elif self.price_kind != "unknown":
             # Nobody knows the hours yet, so a rate is not what the job will cost.
             self.add_note(f"{money.show(self.price, currency)} per hour")
             self.price, self.price_kind, self.price_to = 0, "unknown", None
-            return
-        for clause in re.split(r"[,;()]", tidy(remark)):
-            words = [word for word in re.findall(r"[^\W\d_]+", clause) if not money.currency_named(word, currency)]
-            if re.fullmatch(rf"(?:\w+ )?{_FROM}(?: prices?| charge)?", " ".join(words)) and not self.price_to:
-                self.price_kind = "from"
+
+    def _add_exclusions(self, text: str) -> None:
+        self.plus_parts |= bool(_PARTS.search(text))
+        if (tax := _TAX.search(text)) and not _TAX.search(self.price_note or ""):
+            self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
 
 
 def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
@@ -116,11 +131,6 @@ def parse_price(text: str, currency: str, mark: str | None = None) -> Price:
         price.price_kind = "from"
     if terms:
         price.add_terms(terms, currency)
-        rest = re.sub(rf"^{_AND_UP}", "", terms, flags=re.IGNORECASE)
-        for known in (_PARTS, _TAX, _HOURLY, _UNIT):
-            rest = known.sub("", rest)
-        if rest := re.sub(r"\(\W*\)", "", rest).strip(" ,;*†"):
-            price.add_note(" ".join(rest.split()))
     return price
 
 

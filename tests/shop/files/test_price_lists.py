@@ -55,6 +55,13 @@ def listed(data, shop="USD", **choices):
         ("Job,Price,Price type,Time\nRespoke,0.00,Variable,40", "price on request"),
         ("Job,Price,Time,Notes\nRespoke,,40,POA", "price on request"),
         ("Job,Price,Time\nRespoke,3.800E+01,40", "£38.00"),
+        ("Job,Price,Time,Description\nRespoke,38,40,About an hour. Best done once per year", "£38.00"),
+        ("Job,Price,Time,Buffer\nRespoke,38,40,10 min", "£38.00"),
+        ("Price list (valid from 01/03/2027)\nJob,Price,Time\nRespoke,38,40", "£38.00"),
+        ("Job,Price,Time,Unit\nRespoke,38,40,per hour", "price on request (£38.00 per hour)"),
+        ("Job,Price from ex VAT,Time\nRespoke,38,40", "from £38.00 ex VAT"),
+        ("Job,Price,Time,Notes\nRespoke,38,40,From £38 depending on wear", "from £38.00"),
+        ("Job,Price,Time\nRespoke,£38/each,40", "£38.00 each"),
         ("Job,Labour,Parts,Time\nRespoke,38,12,40", "£38.00 plus parts"),
         ("Job,Price,Time\nRespoke,38*,40\n* parts not included,,", "£38.00 plus parts"),
         ("Job,Price,Time\nRespoke,38,40\n* parts not included,,", "£38.00"),
@@ -141,6 +148,11 @@ def test_a_cell_formatted_in_another_currency_is_put_to_the_owner(number_format)
     data = xlsx(sheet(["Job", "Price", "Minutes"], ["Respoke", Shown(38, number_format), 40]))
     assert question(data) == ("currency", ["USD"])
     assert listed(data, currency="USD") == ["Respoke | $38.00 | 40"]
+
+
+def test_a_sheet_that_is_left_out_is_named():
+    data = xlsx(sheet(["To do"]), sheet(["Job", "Price"], ["Respoke", 38]))
+    assert contents(data).findings.notes == ["Skipped the sheet “Sheet1”."]
 
 
 def test_all_faults_come_at_once_with_the_headings_that_were_found():

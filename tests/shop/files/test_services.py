@@ -64,7 +64,7 @@ def test_a_price_can_be_plus_parts():
         ("A,20,50,30,", "Row 2: .*more cells"),
         ('A,5,5,"open\nB,5,5', "Row 2: .*quote"),
         ("A" * 71 + ",5,5", "Row 2: .*limit of 70"),
-        ("", "nothing below the header"),
+        ("", "nothing to import below the header"),
     ],
 )
 def test_a_bad_row_is_named(rows, cause):
