@@ -70,11 +70,9 @@ async def for_staff(tx: Tx, id: str, by: str) -> Request:
 async def close(tx: Tx, request: Request, status: Status, by: str = DESK) -> None:
     """Ends a request without effect, freeing the slot or the money that it held."""
     await requests.set_status(tx, request, status, by)
-    subject, outcome = request.proposal.subject, unmade(request)
-    if booking := await tx.get(bookings.Booking, subject):
-        await bookings.release(tx, booking, outcome)
-    elif refund := await tx.get(refunds.Refund, subject):
-        await refunds.release(tx, refund, outcome)
+    tx.emit(events.HoldFreed(request.id))
+    # Callers go on to read what was held.
+    await tx.publish()
 
 
 def unmade(request: Request) -> refunds.Unmade:

@@ -11,7 +11,7 @@ from bot.agent.desk import AgentDesk, AgentVisit
 from bot.agent.loop import converse, perform
 from bot.agent.model import Reply, ToolCall
 from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
-from bot.cards import answers
+from bot.cards import answers, receipts
 from bot.conversation import cases
 from bot.conversation.cases import Case
 from bot.conversation.memory import Thread, remember
@@ -88,6 +88,8 @@ class Pressed(InboxEntry):
     label: str
     tool: str
     arguments: dict[str, Any]
+    # The terms of each booking as its card showed it.
+    showed: dict[str, str] = {}
     # The card that was pressed, if it is a message.
     ts: str = ""
     response_url: str = ""
@@ -104,6 +106,11 @@ class Pressed(InboxEntry):
             if await cases.current(visit.tx, self.place):
                 self._whisper(visit, "The desk is paused. Our staff will answer you here.")
             return await leave_to_staff(visit)
+        # Checked here and not at the press, since an earlier message in this inbox may be what changes it.
+        if changed := await receipts.if_changed(visit.tx, self.user, self.showed):
+            visit.thread.note("That booking had changed, so nothing was done and the customer was asked again.")
+            await visit.tell(changed)
+            return True
         # A double click, or a second time on the same card, must not make a second booking.
         once = bool(self.ts and tool and tool.once_per_card)
         if once and await self._is_spent(visit):

@@ -1,5 +1,6 @@
 """Who hears of each event in the shop, in order. Cards that are up already need no entry: they redraw themselves."""
 
+from bot import tools
 from bot.cards import announce
 from shop import events
 from shop.storage.tx import Subscribers
@@ -16,6 +17,7 @@ SUBSCRIBERS: Subscribers = {
     events.RequestNudged: [announce.nudge_staff],
     events.RequestStranded: [announce.tell_of_lost_time],
     events.RequestEnded: [announce.tell_staff_of_lapse, announce.tell_why_not],
+    events.HoldFreed: [tools.release_hold],
     events.RefundApproved: [announce.tell_of_refund, announce.ask_staff_to_pay],
     events.RefundPaid: [announce.tell_of_refund],
 }

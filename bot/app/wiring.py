@@ -6,7 +6,19 @@ from typing import TypeVar
 
 from bot import tools
 from bot.app import timers
-from bot.cards import guide, imports, jobs, owner_lists, people, receipts, request_cards, screens, staff
+from bot.cards import (
+    confirmations,
+    guide,
+    imports,
+    jobs,
+    order_list,
+    owner_lists,
+    people,
+    receipts,
+    request_cards,
+    screens,
+    staff,
+)
 from bot.conversation import case_cards
 from bot.listeners import dropped_files, interactions
 from bot.listeners.commands import dispatch, guide_forms, prices, rearranging
@@ -19,8 +31,10 @@ T = TypeVar("T")
 MODULES = (
     # Live cards
     case_cards,
+    confirmations,
     imports,
     morning,
+    order_list,
     receipts,
     request_cards,
     screens,

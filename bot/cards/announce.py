@@ -21,10 +21,6 @@ PROGRESS = {
 }
 
 
-async def announce(tx: Tx) -> None:
-    await tx.publish()
-
-
 def shown_in(request: Request) -> Place:
     place = Place.of(request.origin)
     return place.private_for(request.customer) if request.call.private else place

@@ -1,15 +1,74 @@
 """The cards that ask a customer before anything is done."""
 
+from datetime import timedelta
+from hashlib import sha256
 from typing import Any
 
 from bot.cards import wording
 from bot.slack.blocks import Card, actions, card, context, section, table
+from bot.slack.desk import Desk
+from bot.slack.live import live_card
 from bot.slack.text import escape
 from shop.bookings import Booking
 from shop.errors import Refusal
 from shop.setup import Setup
+from shop.storage import keys
+from shop.storage.record import Record
+from shop.storage.tx import Tx
 
 LONGEST_BUTTON_VALUE = 2000
+KEPT_FOR = timedelta(days=30)
+
+
+class Question(Record):
+    """A card that waits for a press. It is retired once it has had one, or once its booking changes."""
+
+    kind = "question"
+    lifetime = KEPT_FOR
+
+    card: Card
+    booking: str = ""
+    booking_as_asked: str = ""
+    # What it says in place of its buttons.
+    answer: str = ""
+
+
+async def ask(tx: Tx, customer: str, topic: str, asking: Card, about: Booking | None) -> Card:
+    """A later question on the same topic takes the place of this one."""
+    question = Question(id=_id(customer, topic), card=asking)
+    if about:
+        question.booking, question.booking_as_asked = about.id, wording.booking_line(tx.setup, about)
+    await tx.get(Question, question.id)
+    tx.put(question)
+    tx.do("SADD", _asked_of(customer), question.id)
+    tx.do("EXPIRE", _asked_of(customer), int(KEPT_FOR.total_seconds()))
+    return question_card.of(question.id)
+
+
+async def settle(tx: Tx, customer: str, topic: str, answer: str) -> None:
+    if question := await tx.get(Question, _id(customer, topic)):
+        question.answer = answer
+        tx.put(question)
+
+
+async def erase(tx: Tx, customer: str) -> None:
+    for question in await tx.many(Question, await tx.members(_asked_of(customer))):
+        tx.delete(question)
+    tx.do("DEL", _asked_of(customer))
+
+
+@live_card("question", Question)
+async def question_card(desk: Desk, tx: Tx, id: str) -> Card:
+    question = await tx.get(Question, id)
+    if not question:
+        return Card("This question is closed.")
+    if question.answer:
+        return Card(question.answer)
+    if question.booking:
+        now = wording.booking_line(tx.setup, await tx.need(Booking, question.booking))
+        if now != question.booking_as_asked:
+            return Card(f"{question.booking} has changed since I asked about it, so this question is closed.")
+    return question.card
 
 
 def question(
@@ -47,3 +106,15 @@ def move_or_book(setup: Setup, booking: Booking, service_ids: list[str], search:
             wording.tool_button("Book another", customer, "check_availability", service_ids=service_ids, **search),
         ),
     )
+
+
+def confirmed(title: str, facts: dict[str, str]) -> str:
+    return escape(f"☑️ You confirmed. {title}: {', '.join(fact for fact in facts.values() if fact)}")
+
+
+def _id(customer: str, topic: str) -> str:
+    return f"{customer}/{sha256(topic.encode()).hexdigest()[:12]}"
+
+
+def _asked_of(customer: str) -> str:
+    return keys.mark("questions", customer)

@@ -1,7 +1,7 @@
 """The cards that tell a customer where their bookings, orders and refunds stand."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.cards import choices
@@ -17,7 +17,6 @@ from shop.customers import Customer
 from shop.language import money
 from shop.orders import Order
 from shop.refunds import Refund
-from shop.requests import Request
 from shop.setup import Setup
 from shop.storage import keys
 from shop.storage.tx import Tx
@@ -142,14 +141,14 @@ async def estimate(desk: Desk, tx: Tx, id: str) -> Card:
 
 
 def order_card_for(order: Order) -> Card:
-    return order_card.of(f"{_owner_mark(order)}/{order.id}")
+    return order_card.of(f"{owner_mark(order)}/{order.id}")
 
 
 @live_card("order")
 async def order_card(desk: Desk, tx: Tx, owner_and_id: str) -> Card:
     owner, _, id = owner_and_id.partition("/")
     order = await tx.get(Order, id)
-    if not order or _owner_mark(order) != owner:
+    if not order or owner_mark(order) != owner:
         return Card("This order has changed hands or been linked anew. Ask for it again to see it.")
 
     def show(amount: int) -> str:
@@ -181,15 +180,7 @@ def refund_news(refund: Refund) -> str:
     return f"✅ {what} is approved. Staff will send the money, and I’ll tell you when they have."
 
 
-def listing(setup: Setup, customer: str, own: Sequence[Booking], waiting: Sequence[Request]) -> Card:
-    return bookings_card.of(customer)
-
-
-def order(order: Order, made: Sequence[Refund], left: int) -> Card:
-    return order_card_for(order)
-
-
-def _owner_mark(order: Order) -> str:
+def owner_mark(order: Order) -> str:
     """A card must stop following an order that becomes someone else's. This tells, without keeping their address."""
     return f"{zlib.crc32(order.owner.encode()):x}"
 

@@ -2,6 +2,7 @@
 
 from redis import ResponseError
 
+from bot.cards import confirmations
 from bot.conversation.cases import Case
 from bot.conversation.memory import Thread
 from bot.conversation.tickets import Ticket
@@ -29,6 +30,7 @@ async def forget(tx: Tx, customer: str, email: str, by: str) -> erasure.Erased:
         tx.do("DEL", keys.set_aside(f"whisper:{user}"))
     for card in [*(f"request:{each.id}" for each in erased.requests), *(f"payout:{r.id}" for r in erased.refunds)]:
         _forget_card(tx, card)
+    await confirmations.erase(tx, customer)
     await dropped_files.erase_quoted_rows(tx)
     RewriteLog(admin=by).queue(tx)
     return erased

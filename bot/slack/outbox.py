@@ -175,7 +175,6 @@ class Redraw(Edit):
         begun, posted = await self.locate(desk, lease)
         if not posted:
             return
-        await begun.load(posted.watches)
         drawing, again = await live.draw(desk, begun, self.about), RedrawAgain(about=self.about)
         differs = self.always or lease.retried or drawing.digest != posted.digest
         if not (differs or drawing.sources.until or drawing.sources.keys != set(posted.watches)):

@@ -6,7 +6,9 @@ from functools import cache
 from typing import cast
 
 from bot.tools._base import GuardedTool, Tool
+from shop.events import HoldFreed
 from shop.requests import Request
+from shop.storage.tx import Tx
 
 
 @cache
@@ -25,3 +27,10 @@ def offered(*, cards_only: bool) -> list[type[Tool]]:
 def paused(request: Request) -> GuardedTool:
     """The very call that a request holds."""
     return cast(GuardedTool, registry()[request.call.tool].model_validate(request.call.arguments))
+
+
+async def release_hold(tx: Tx, event: HoldFreed) -> None:
+    request = await tx.need(Request, event.id)
+    # A tool's file may have been deleted while its request waited.
+    if (tool := registry().get(request.call.tool)) and issubclass(tool, GuardedTool):
+        await tool.release(tx, request)

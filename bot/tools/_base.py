@@ -18,7 +18,7 @@ from bot.slack.text import one_line
 from bot.tools._arguments import LONG_TEXT, SHORT_TEXT, Terse, with_choices
 from shop import requests
 from shop.errors import Refusal
-from shop.requests import PausedCall, Proposal
+from shop.requests import PausedCall, Proposal, Request
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
@@ -183,6 +183,10 @@ class GuardedTool(Tool):
 
     async def carry_out(self, visit: Visit, subject: str, approved_by: str | None) -> Outcome:
         raise NotImplementedError
+
+    @classmethod
+    async def release(cls, tx: Tx, request: Request) -> None:
+        """Lets go of what `propose` held, when the request is rejected, withdrawn, expires or fails."""
 
     async def run(self, visit: Visit) -> Outcome:
         return await self.submit(visit, await self.propose(visit))

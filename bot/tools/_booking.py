@@ -84,3 +84,7 @@ class BookingTool(AboutBookings, GuardedTool):
         booking = await visit.tx.need(Booking, subject)
         await approvals.confirm(visit.tx, booking, approved_by)
         return Outcome(describe(visit.tx.setup, booking), told=True)
+
+    @classmethod
+    async def release(cls, tx: Tx, request: Request) -> None:
+        await bookings.release(tx, await tx.need(Booking, request.proposal.subject), approvals.unmade(request))

@@ -5,6 +5,7 @@ from pydantic import ValidationError
 
 from bot.cards import confirmations
 from bot.tools._base import Outcome, Preview, Tool, Visit
+from shop import bookings
 from shop.errors import Refusal
 
 NOT_DONE = "not done: the customer must press Confirm on the card that they now see"
@@ -44,6 +45,9 @@ class Confirm(Tool):
         preview = await call.preview(visit) if call.writes else None
         if not preview or self.shown == _digest(preview):
             visit.more_asked |= self.more_asked
+            if preview:
+                answer = confirmations.confirmed(preview.title, preview.facts)
+                await confirmations.settle(visit.tx, visit.customer, self.card_topic(), answer)
             return await call.run(visit)
         button = {"calling": call.name, "arguments": Confirm.of(call).arguments, "shown": _digest(preview)}
         card = confirmations.question(
@@ -52,6 +56,9 @@ class Confirm(Tool):
             button | {"more_asked": visit.more_asked},
             changed=self.changed or bool(self.shown),
         )
+        booking_id = getattr(call, "booking_id", None)
+        about = await bookings.own(visit.tx, visit.customer, booking_id) if booking_id else None
+        card = await confirmations.ask(visit.tx, visit.customer, Confirm.of(call).card_topic(), card, about)
         result = {"status": NOT_DONE, "card": preview.title} | {
             name: fact for name, fact in preview.facts.items() if fact
         }
@@ -64,7 +71,7 @@ class Confirm(Tool):
         return self.calling in Tool.defined and Tool.defined[self.calling].private
 
     def card_topic(self) -> str:
-        return f"confirm {self.calling} {self.arguments}"
+        return f"confirm {self.calling} {sorted((name, value) for name, value in self.arguments.items() if value)}"
 
 
 def _digest(preview: Preview) -> str:

@@ -1,6 +1,5 @@
 from bot.cards import order_list
 from bot.tools._base import Outcome, Tool, Visit
-from shop import refunds
 from shop.language import money
 from shop.orders import Order
 from shop.storage import keys
@@ -23,6 +22,5 @@ class ListOrders(Tool):
             {"order_id": order.number, "items": order.items, "total": money.show(order.total, order.currency)}
             for order in latest
         ]
-        rows = [(order, await refunds.left(tx, order)) for order in latest]
-        card = order_list.listing(visit.customer, rows, older=len(own) - len(latest))
-        return Outcome({"orders": listed}, card, essential=bool(rows))
+        card = await order_list.listing(tx, visit.customer, latest, older=len(own) - len(latest))
+        return Outcome({"orders": listed}, card, essential=bool(latest))

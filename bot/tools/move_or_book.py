@@ -18,4 +18,5 @@ class MoveOrBook(AboutBookings):
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         services = self.service_ids or booking.plan.quote.service_ids
         card = confirmations.move_or_book(visit.tx.setup, booking, services, self.search)
+        card = await confirmations.ask(visit.tx, visit.customer, f"move {booking.id}", card, booking)
         return Outcome({"asked": "whether to move it or book another"}, card, essential=True)

@@ -8,12 +8,13 @@ from bot.tools._base import GuardedTool, Outcome, Remark, Tool, Visit
 from bot.tools._orders import AboutAnOrder
 from bot.tools.confirm import Confirm
 from bot.tools.list_orders import ListOrders
-from shop import refunds
+from shop import approvals, refunds
 from shop.errors import Refusal
 from shop.language import money
 from shop.language.figures import Amount, amounts_in, numbers_in
 from shop.refunds import Refund
-from shop.requests import Proposal
+from shop.requests import Proposal, Request
+from shop.storage.tx import Tx
 
 EARLIER_MESSAGES = 3
 
@@ -76,6 +77,10 @@ class RefundOrder(AboutAnOrder, GuardedTool):
         await refunds.confirm(visit.tx, refund, approved_by)
         result = {"refund_id": refund.id, "status": "approved, not yet paid", "amount": refund.shown}
         return Outcome(result, told=True)
+
+    @classmethod
+    async def release(cls, tx: Tx, request: Request) -> None:
+        await refunds.release(tx, await tx.need(Refund, request.proposal.subject), approvals.unmade(request))
 
     def fingerprint(self) -> str:
         return f"{self.card_topic()} {float(self.amount or 0)}"

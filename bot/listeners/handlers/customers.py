@@ -6,15 +6,13 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.types import JsonValue
 
 from bot.agent.inbox import Pressed
-from bot.cards import receipts
 from bot.listeners.interactions import Press, on_press
-from bot.listeners.messages import rate_counter, within_rate
-from bot.slack.outbox import Post
+from bot.listeners.messages import within_rate
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
 
-class ToolCall(NamedTuple):
+class ButtonValue(NamedTuple):
     """What `tool_button` puts in a button."""
 
     owner: str
@@ -24,10 +22,10 @@ class ToolCall(NamedTuple):
     showed: dict[str, str] | None = None
 
 
-_VALUE = TypeAdapter(ToolCall)
+_VALUE = TypeAdapter(ButtonValue)
 
 
-@on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
+@on_press("tool", "anyone")
 async def call_tool(tx: Tx, press: Press) -> None:
     try:
         owner, tool, arguments, showed = _VALUE.validate_json(press.value)
@@ -35,19 +33,16 @@ async def call_tool(tx: Tx, press: Press) -> None:
         raise Refusal("That button no longer works.") from None
     if owner != press.user:
         raise Refusal("That button is for another customer. Write to me, and I’ll help with your own bike.")
-    if not await within_rate(press.desk, tx, press.user, press.place):
-        return
     if showed is None:
         showed = {str(arguments.get("booking_id")): ""} if tool == "cancel_booking" else {}
-    if changed := await receipts.if_changed(tx, press.user, showed):
-        Post(to=press.place, card=changed).queue(tx)
-    else:
+    if await within_rate(press.desk, tx, press.user, press.place):
         Pressed(
             place=press.place,
             user=press.user,
             label=press.label,
             tool=tool,
             arguments=arguments,
+            showed=showed,
             ts=press.ts,
             response_url=press.response_url,
         ).queue(tx)

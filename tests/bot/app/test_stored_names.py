@@ -4,7 +4,8 @@ After adding a record, a task, a field, a card or a button, add its name to the 
 
     WRITE_NAMES=1 pytest tests/bot/app/test_stored_names.py
 
-That never takes a name off. One can go only by hand, together with a step in shop/storage/migrations.py.
+That never takes a name off. Delete its line by hand if nothing needs the stored value any more, or once a step in
+shop/storage/migrations.py has renamed it.
 """
 
 import importlib
@@ -31,7 +32,7 @@ from shop.storage import keys
 from shop.storage.record import Record
 
 FROZEN = Path(__file__).with_name("stored_names.txt")
-BASES = ("Outgoing", "Upload", "Edit", "SecondLook", "Entry", "InboxEntry")
+BASES = ("Outgoing", "Upload", "Edit", "SecondLook", "InboxEntry")
 DECLARED = (live.LiveCard, screens.ScreenKind, interactions.OnPress, interactions.OnSubmit)
 
 
@@ -91,11 +92,12 @@ def stored_names():
 
 def test_no_stored_name_is_dropped_and_each_new_one_is_listed():
     now, frozen = stored_names(), set(FROZEN.read_text().splitlines())
-    assert not frozen - now, "stored data or a posted card may still hold these: see this file's docstring"
+    dropped, added = sorted(frozen - now), sorted(now - frozen)
+    assert not dropped, "stored data or a posted card may still hold these: see this file's docstring"
     if os.environ.get("WRITE_NAMES"):
         FROZEN.write_text("".join(f"{name}\n" for name in sorted(now)))
     else:
-        assert not now - frozen, "run WRITE_NAMES=1 pytest tests/bot/app/test_stored_names.py"
+        assert not added, "run WRITE_NAMES=1 pytest tests/bot/app/test_stored_names.py"
 
 
 def test_every_card_screen_button_and_form_is_wired():

@@ -279,3 +279,24 @@ async def test_a_button_of_the_first_release_cancels_unless_its_booking_has_chan
     await desk.call("move_booking", slot_id=FRIDAY_14)
     await desk.press(old, "Cancel")
     assert await desk.statuses() == ["cancelled", "booked"]
+
+
+async def test_a_confirm_card_is_retired_by_its_press_and_by_a_change_to_its_booking(desk):
+    arguments = {"service_ids": ["flat-fix"], "slot_id": FRIDAY_9}
+    [asked] = await desk.call("confirm", calling="book_repair", arguments=arguments)
+    await desk.press(asked, "Confirm")
+    assert "You confirmed" in desk.dm()[0].shown and await desk.statuses() == ["booked"]
+    await desk.call("confirm", calling="cancel_booking")
+    await desk.call("move_or_book", booking_id=(await desk.bookings())[0].id)
+    assert {"Confirm", "Move it"} <= set(buttons(desk))
+    await desk.call("move_booking", slot_id=FRIDAY_14)
+    assert not {"Confirm", "Move it"} & set(buttons(desk))
+    await command(desk, f"forget @{CUSTOMER}")
+    assert not await desk.store.redis.keys("fd:question:*")
+
+
+async def test_a_list_of_orders_follows_them(desk):
+    [listed] = await desk.call("list_orders")
+    assert "A-1001" in listed.shown
+    await desk.do(lambda tx: orders.link(tx, "A-1001", OTHER_CUSTOMER, STAFF))
+    assert "A-1001" not in desk.dm()[0].shown and "A-1002" in desk.dm()[0].shown

@@ -31,7 +31,14 @@ STATES = r"Waiting for staff|✅ Booked|Checked in|🔧 In progress|📦 Waiting
 # They lead to another list or a form that the history does not fill.
 IGNORED = ("show", "open", "walk_in", "note", "correct", "hand_over", "move_job", "guide")
 # Pressed less often, or they would crowd out what changes a record.
-ALWAYS_THERE = ("choose_service", "check_availability", "ask_for_person", "lookup_service", "Take over instead")
+ALWAYS_THERE = (
+    "choose_service",
+    "check_availability",
+    "ask_for_person",
+    "lookup_service",
+    "lookup_order",
+    "Take over instead",
+)
 STEPS = 50
 
 
@@ -55,6 +62,8 @@ class History:
                 ("refund_order", {"order_id": "A-1002", "amount": self.random.choice([5, 60])}),
                 ("lookup_order", {"order_id": "A-1002"}),
                 ("list_bookings", {}),
+                ("list_orders", {}),
+                ("confirm", {"calling": "cancel_booking"}),
                 ("ask_for_person", {}),
             ]
         )
@@ -150,6 +159,8 @@ class Records:
                     return booking.estimate == given["estimate"]
                 case "cancel_booking":
                     return booking.status in ("pending", "booked") and asks_about(button, booking)
+                case "confirm" if given["calling"] == "cancel_booking":
+                    return self.bookings[given["arguments"]["booking_id"]].status in ("pending", "booked")
                 case "keep_booking" | "send_calendar_file":
                     return booking.status in ("pending", "booked") and not booking.displaced
             return True
