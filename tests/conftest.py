@@ -56,12 +56,17 @@ async def store(redis_url, clock):
 
 
 @pytest.fixture
-async def open_desk(redis_url, clock):
+async def scripted_model():
+    async with ModelServer() as model:
+        yield model
+
+
+@pytest.fixture
+async def open_desk(redis_url, clock, scripted_model):
     """Starts desks on one Redis and one Slack. Fails the test if Slack or the model had to refuse anything."""
     async with AsyncExitStack() as stack:
         slack = await stack.enter_async_context(Sandbox(SCOPES))
-        model = await stack.enter_async_context(ModelServer())
-        desks = []
+        model, desks = scripted_model, []
 
         async def open_desk(with_model=True, stock=throwaway.stock, **others):
             chosen = {"openai_base_url": model.url, "model_trust": "full"} if with_model else {}

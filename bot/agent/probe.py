@@ -64,26 +64,26 @@ async def try_a_real_request(model: Model, instructions: str, setup: Setup, mann
 
 async def try_actions(model: Model, instructions: str, *, as_json: bool) -> Score:
     """It stops once more than half are wrong."""
-    cases, manner = _cases()["action"], Manner(as_json=as_json, trusted=False)
+    actions, manner = cases()["action"], Manner(as_json=as_json, trusted=False)
     right = 0
-    for asked, case in enumerate(cases, 1):
+    for asked, case in enumerate(actions, 1):
         known = to_json({"now": NOW, **case.get("records", {})}).decode()
         history = [{"role": "user", "content": case["said"]}]
         reply = await model.respond(prompt.build(instructions, _shop(), manner, history, known, USER))
         right += _is_right(reply, case["calls"], case.get("never", ()))
-        if 2 * (asked - right) >= len(cases):
+        if 2 * (asked - right) >= len(actions):
             break
     return Score(right=right, asked=asked)
 
 
 async def try_verdicts(model: Model) -> Score:
     """It stops at the first that is wrong."""
-    cases = _cases()["verdict"]
-    for right, case in enumerate(cases):
+    verdicts = cases()["verdict"]
+    for right, case in enumerate(verdicts):
         verdict, _ = await model.extract(*verdict_request(case), word_check.Verdict)
         if not verdict or verdict.supported != case["supported"]:
             return Score(right=right, asked=right + 1)
-    return Score(right=len(cases), asked=len(cases))
+    return Score(right=len(verdicts), asked=len(verdicts))
 
 
 def verdict_request(case: dict[str, Any]) -> tuple[str, str]:
@@ -119,5 +119,5 @@ def _shop() -> Setup:
 
 
 @cache
-def _cases() -> dict[str, list[dict[str, Any]]]:
+def cases() -> dict[str, list[dict[str, Any]]]:
     return tomllib.loads((files(__package__) / "probe.toml").read_text(encoding="utf-8"))

@@ -19,7 +19,7 @@ from shop.storage.store import Clock, system_clock
 from shop.storage.tx import Tx
 
 
-def settings_for(slack: Sandbox, model: ModelSettings, **others: Any) -> Settings:
+def settings_for(slack: Sandbox, model: ModelSettings, /, **others: Any) -> Settings:
     """Built without reading the environment, which may name a real shop's Redis or workspace."""
     env = slack.env(socket_mode=True)
     ours: dict[str, Any] = {

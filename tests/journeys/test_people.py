@@ -242,6 +242,12 @@ async def test_a_plain_request_for_a_person_needs_no_model(desk):
     assert not desk.model.requests
 
 
+@pytest.mark.parametrize("text", ["Can someone check my gears tomorrow?", "I need the owner's manual"])
+async def test_anything_less_than_a_plain_request_for_a_person_goes_to_the_model(desk, text):
+    await desk.say(text, call("check_availability"))
+    assert not desk.staff_cards()
+
+
 async def test_a_fault_that_the_rules_see_reaches_staff_before_the_model_has_spoken(desk):
     released = asyncio.Event()
 

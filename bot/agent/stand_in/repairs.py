@@ -94,8 +94,10 @@ def _when(words: str) -> dict[str, Any]:
 
 def _candidates(words: list[str], visit: Visit) -> list[str]:
     """The services whose names or descriptions share a word with the message, in the singular or the plural."""
-    forms = [form for word in words for form in (word, word.removesuffix("s") if word.endswith("s") else f"{word}s")]
-    return [service.id for service in catalog.search(visit.tx.setup, " ".join(forms))]
+    setup = visit.tx.setup
+    other_forms = {word.removesuffix("s") if word.endswith("s") else f"{word}s" for word in words}
+    known = {word for each in setup.services.values() for word in catalog.words(f"{each.name} {each.description}")}
+    return [service.id for service in catalog.search(setup, " ".join([*words, *sorted(other_forms & known)]))]
 
 
 def _commanded_booking(words: str, visit: Visit) -> Reply | None:

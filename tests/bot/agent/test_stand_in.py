@@ -157,3 +157,63 @@ async def test_cancel_that_does_not_reach_past_a_change_of_subject(menu_desk, be
     for text in ("book a full overhaul friday at 9am", between, "actually cancel that"):
         await menu_desk.say(text)
     assert await menu_desk.statuses() == ["pending"]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "hidden"),
+    [
+        ("where is your shop", ["14 Canal Street"], "Truing"),
+        ("my tire has a deep cut", ["not sure", "Flat Repair", "tire checked"], "Free times"),
+        ("my back brake is squealing", ["Brake Bleed", "Basic Tune-Up"], "Free times"),
+        ("my back brake is squealing, can I come tomorrow at 10?", ["not sure"], "Free times"),
+        ("book my wheel in on friday", ["not sure", "Wheel Truing"], "Free times"),
+        ("book a tune-up next monday", ["[Mon 11 Jan, 09:00]"], "4 Jan"),
+        ("a tune-up on friday after 3", ["[Fri 8 Jan, 15:00]"], "14:30"),
+        ("a flat repair friday before 11", ["[Fri 8 Jan, 09:00]"], "11:30"),
+        ("Can someone check my gears tomorrow?", ["Basic Tune-Up"], "passed this"),
+        ("person please :pray:", ["passed this to our staff"], "Prices"),
+        ("thanks!", ["welcome"], "Prices"),
+        ("do you sell kayaks", ["didn’t understand “do you sell kayaks”"], "Truing"),
+        ("where is my order?", ["A-1001", "A-1002", "[Details]"], "Write its number"),
+        ("refund 30 pesos on A-1001", ["only in that"], "approved"),
+    ],
+)
+async def test_it_does_not_guess(menu_desk, text, shown, hidden):
+    [answer] = await menu_desk.say(text)
+    assert all(words in answer.shown for words in shown), answer.shown
+    assert hidden not in answer.shown
+
+
+async def test_a_refund_needs_no_order_number(menu_desk):
+    [orders] = await menu_desk.say("I want a refund")
+    [question] = await menu_desk.press(orders, "Refund…")
+    await menu_desk.press(question, "Confirm")
+    assert [(refund.order_number, refund.status) for refund in await menu_desk.refunds()] == [("A-1001", "pending")]
+
+
+async def test_a_move_picks_the_booking_by_its_day_and_looks_on_the_other(menu_desk):
+    for text in ("book a flat repair on wednesday at 10", "book wheel truing on friday at 10"):
+        await menu_desk.say(text)
+    [times] = await menu_desk.say("move my friday booking to saturday")
+    assert ("Wheel Truing" in times.shown, times.buttons[0]) == (True, "Sat 9 Jan, 10:00")
+    [times] = await menu_desk.say("after 3")
+    await menu_desk.press(times, times.buttons[0])
+    assert [f"{each.plan.start:%a %H:%M}" for each in await menu_desk.bookings()] == ["Wed 10:00", "Sat 15:00"]
+
+
+@pytest.mark.parametrize(("choice", "bookings"), [("Move it", 1), ("Book another", 2)])
+async def test_another_day_for_booked_work_asks_whether_to_move_it(menu_desk, choice, bookings):
+    await menu_desk.say("book a tune-up on wednesday at 10")
+    [question] = await menu_desk.say("actually can we do the tune up on friday instead?")
+    [times] = await menu_desk.press(question, choice)
+    await menu_desk.press(times, "Fri 8 Jan, 09:00")
+    assert len(await menu_desk.bookings()) == bookings
+
+
+async def test_a_photo_alone_and_words_after_asking_for_a_person_get_a_fitting_answer(menu_desk):
+    [answer] = await menu_desk.say("", files=[("crack.png", b"a crack", "image/png")])
+    assert "pictures" in answer.shown
+    await menu_desk.press(answer, "Ask for a person")
+    [answer] = await menu_desk.say("it is the rear wheel, ring me on 555-0142")
+    assert (answer.buttons, "added that" in answer.shown) == ([], True)
+    assert "555-0142" in menu_desk.under(menu_desk.staff_cards()[0])[-1].shown
