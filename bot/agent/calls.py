@@ -9,12 +9,12 @@ from bot import tools
 from bot.agent import own_words
 from bot.agent.desk import AgentVisit
 from bot.agent.model import Reply, ToolCall
+from bot.agent.padding import is_padding
 from bot.cards import answers
 from bot.conversation.memory import HeldCard, remember
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from bot.tools.confirm import Confirm
 from bot.tools.list_bookings import ListBookings
-from bot.tools.show_menu import ShowMenu
 from shop.errors import NoRoom, Refusal
 
 # The call could not be read, so the customer has no card about it.
@@ -30,9 +30,10 @@ async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[
     visit.thread.messages.append(reply.message)
     results: list[Result] = []
     for call in reply.calls:
-        # A small model pads its answer with small talk.
-        is_padding = call.name == ShowMenu.name and (results or len({each.name for each in reply.calls}) > 1)
-        results.append({} if is_padding else await settle(visit, call, scripted=False, trusted=trusted))
+        if not trusted and is_padding(call, reply.calls):
+            results.append({"skipped": True})
+        else:
+            results.append(await settle(visit, call, scripted=False, trusted=trusted))
         visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": as_text(results[-1])})
     return results
 

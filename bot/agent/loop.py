@@ -46,7 +46,7 @@ async def perform(reply: Reply, visit: AgentVisit, *, trusted: bool = True) -> b
     """A button's call, or the stand-in's. Memory gets plain text: providers may refuse calls they did not make."""
     for call in reply.calls:
         result = await calls.settle(visit, call, scripted=True, trusted=trusted)
-        visit.thread.note(f"{MENU_RAN}{call.name} {call.arguments}: {calls.as_text(result)}")
+        visit.thread.note(f"{MENU_RAN}{call.name} {calls.as_text(result)}")
     return await conclude(visit, reply.text)
 
 

@@ -4,7 +4,7 @@ from shop import customers
 
 
 class RecallBikes(Tool):
-    """The customer's saved bikes."""
+    """List the saved bikes, when the customer asks which you have."""
 
     async def run(self, visit: Visit) -> Outcome:
         bikes = (await customers.get(visit.tx, visit.customer)).bikes

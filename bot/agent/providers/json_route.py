@@ -16,6 +16,7 @@ from bot.agent.providers.replies import json_in
 from bot.conversation.memory import Message
 from bot.conversation.tickets import CATEGORIES, Category, Triage
 from bot.tools._base import ToolSpec
+from shop import catalog
 
 Schema = dict[str, Any]
 
@@ -23,6 +24,7 @@ Schema = dict[str, Any]
 ORIGINAL = "json_reply"
 # A small model that starts repeating itself would otherwise go on until the timeout.
 MOST_ACTIONS = 4
+LONGEST_TRANSLATION, LONGEST_ARGUMENT, LONGEST_REPLY = 240, 120, 1500
 SPEAKING = '- "reply": your own words to the customer, in their language, or null. With a reply, "actions" may be [].'
 
 
@@ -32,22 +34,22 @@ def schema_for(tools: Sequence[ToolSpec], *, may_speak: bool) -> Schema:
     for function in (spec["function"] for spec in tools):
         parameters = function["parameters"]
         arguments = {
-            name: schema if name in parameters.get("required", ()) else {"anyOf": [schema, {"type": "null"}]}
+            name: _bounded(schema) if name in parameters.get("required", ()) else _nullable(_bounded(schema))
             for name, schema in parameters["properties"].items()
         }
         actions.append(_object({"action": {"type": "string", "enum": [function["name"]]}, **arguments}))
         definitions |= parameters.get("$defs", {})
     # Order matters: a model that has first put the message into English chooses better.
     properties: Schema = {
-        "english": {"type": "string"},
-        "category": {"type": "string", "enum": get_args(Category)},
+        "english": {"type": "string", "maxLength": LONGEST_TRANSLATION},
         "actions": {
             "type": "array",
             "items": {"anyOf": actions},
             "minItems": 0 if may_speak else 1,
             "maxItems": MOST_ACTIONS,
         },
-        **({"reply": {"type": ["string", "null"]}} if may_speak else {}),
+        "category": {"type": "string", "enum": get_args(Category)},
+        **({"reply": _nullable({"type": "string", "maxLength": LONGEST_REPLY})} if may_speak else {}),
         "done": {"type": "boolean"},
     }
     schema = _object(properties) | ({"$defs": definitions} if definitions else {})
@@ -112,6 +114,17 @@ def _as_object(message: Message) -> str:
     functions = [call["function"] for call in message.get("tool_calls", ())]
     actions = [{"action": each["name"], **from_json(each["arguments"])} for each in functions]
     return to_json({"actions": actions} | ({"reply": message["content"]} if message["content"] else {})).decode()
+
+
+def _bounded(schema: Schema) -> Schema:
+    if "items" in schema:
+        return {"maxItems": catalog.MOST_LINES} | schema | {"items": _bounded(schema["items"])}
+    is_free_text = schema.get("type") == "string" and not schema.keys() & {"enum", "pattern", "format"}
+    return {"maxLength": LONGEST_ARGUMENT} | schema if is_free_text else schema
+
+
+def _nullable(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]}
 
 
 def _object(properties: Schema) -> Schema:
