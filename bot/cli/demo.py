@@ -5,6 +5,7 @@ import webbrowser
 from functools import partial
 
 from bot import logs
+from bot.agent import trust
 from bot.app import serve
 from bot.app.throwaway import sample_desk
 from bot.listeners.overview import morning
@@ -47,6 +48,10 @@ async def chat(currency: str) -> None:
     with serve.stopped_by_signals():
         async with Sandbox() as slack, sample_desk(slack, model, money.currency_code(currency)) as worker:
             print(f"{sample.NAME}. Answering: {_label(model)}.", flush=True)
+            if trust.is_probed(model):
+                # A local model cannot answer the probe and a customer at once.
+                print("Probing the model, which takes a few minutes on a CPU…", flush=True)
+                await worker.settle()
             await terminal.chat(slack, worker.settle)
 
 

@@ -4,7 +4,8 @@ import asyncio
 import json
 import re
 
-from tests.support.model_server import ModelServer, call
+from bot.agent.providers.native import RIDERS
+from tests.support.model_server import Calls, ModelServer
 
 CATALOG_LINE = re.compile(r"^([\w-]+) \| Full Overhaul \| (\$[\d.]+)", re.MULTILINE)
 LOOKED_UP = re.compile(r'"id":"([\w-]+)","name":"Full Overhaul","price":"(\$[\d.]+)')
@@ -13,7 +14,7 @@ LOOKED_UP = re.compile(r'"id":"([\w-]+)","name":"Full Overhaul","price":"(\$[\d.
 class Model(ModelServer):
     def __init__(self):
         super().__init__()
-        self.brain, self.triage, self.keep = self._converse, self._classify, False
+        self.brain, self.triage, self.verdict, self.keep = self._converse, self._classify, self._judge, False
         # Checking requests as OpenAI would is left to the warm-up, to keep the harness cheap.
         self.strict = True
         self.calls = self.waiting = 0
@@ -27,6 +28,10 @@ class Model(ModelServer):
         self.calls += 1
         return {"category": "repair", "priority": "normal", "summary": request.said[:60]}
 
+    def _judge(self, request):
+        self.calls += 1
+        return {"unsupported": "", "supported": True, "category": "repair"}
+
     async def _converse(self, request):
         self.calls += 1
         self.waiting += 1
@@ -37,7 +42,20 @@ class Model(ModelServer):
         return answer(request)
 
 
+def without_riders(function):
+    """A tool as a peer would define it."""
+    schema = function["parameters"]
+    properties = {name: each for name, each in schema["properties"].items() if name not in RIDERS}
+    required = [name for name in schema["required"] if name not in RIDERS]
+    return function | {"parameters": schema | {"properties": properties, "required": required}}
+
+
 def answer(request):
+    def call(name, **arguments):
+        if "done" in request.functions[0]["parameters"]["properties"]:
+            arguments |= {"done": True, "triage": "repair"}
+        return Calls([{"name": name, "arguments": json.dumps(arguments)}])
+
     said, text, result = request.said, request.text, request.result
     overhaul = CATALOG_LINE.search(text) or LOOKED_UP.search(text)
     if result is not None:
@@ -72,7 +90,7 @@ def _price(overhaul):
 def characters(requests):
     """All that the requests give the model to read, and how much of it is a prefix that is the same in each.
 
-    Triage counts in the whole but never in the prefix, which ends at the customer's first word at the latest.
+    Triage and verdicts count in the whole but never in the prefix, which ends by the customer's first word.
     """
     texts = [[_compact(r.functions), _compact(r.output_format), *map(_compact, r.messages)] for r in requests]
     turns = [parts for parts, request in zip(texts, requests, strict=True) if not request.output_format]

@@ -74,7 +74,9 @@ async def _store_jobs(status, slots, tx):
     for number, (start, mechanic) in slots:
         customer, id = await customers.get(tx, owners[number]), f"{bookings.LETTER}-{number:05X}"
         if number % JOBS_PER_CUSTOMER == 0:
-            await customers.save_contact(tx, Contact(id=customer.id, name=f"Rider {number}", phone=f"555{number:08}"))
+            await customers.save_contact(
+                tx, Contact(id=customer.id, name=f"Rider {number}", phone=f"555{number:08}", walk_in=True)
+            )
         plan = Plan(quote=quote, start=start, mechanic=mechanic)
         await bookings.save(tx, booking := Booking(id=id, customer=customer.id, origin="", status=status, plan=plan))
         customer.open_bookings += [id] * booking.is_open

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from importlib import metadata
 from statistics import median
 
+from bot.agent.providers import native, notes
 from shop import sample
 from tests.benchmark import report
 from tests.benchmark.conversation import AT_ONCE, at_once, crowd, in_turn, warm_up, wave
-from tests.benchmark.model import characters
+from tests.benchmark.model import characters, without_riders
 from tests.benchmark.report import ms, verdict
 from tests.benchmark.stage import Stage, Usage
 
@@ -103,7 +104,9 @@ async def measure_peer(module, variant, told, options):
     tricks, lines = VARIANTS[variant], told.messages[0]["content"].splitlines()
     if "catalog" not in tricks:
         lines = [line for line in lines if not line.startswith(("Catalog", *(id for id, *_ in sample.SERVICES)))]
-    brief = {"model": told.body["model"], "instructions": "\n".join(lines), "tools": told.functions, "tricks": tricks}
+    lines = [line for line in lines if line not in (native.EXPLANATION, notes.EXPLANATION)]
+    functions = [without_riders(function) for function in told.functions]
+    brief = {"model": told.body["model"], "instructions": "\n".join(lines), "tools": functions, "tricks": tricks}
     async with Stage() as stage:
         await stage.start(sys.executable, "-m", f"tests.benchmark.peers.{module}", json.dumps(brief))
         return await measure(stage, options, waves=int(variant in (AS_TAUGHT, EVERY_TRICK)))
@@ -114,7 +117,7 @@ async def measure(stage, options, waves):
     model.keep = True
     await warm_up(stage, sampled := 10)
     model.keep = False
-    read, prefix = characters([*model.requests, *model.triage_requests])
+    read, prefix = characters([*model.requests, *model.triage_requests, *model.verdict_requests])
 
     # The first round warms the interpreter up, and the median of the rest is kept.
     calls_before, rounds = model.calls, []
