@@ -5,6 +5,7 @@ import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from bot.sandbox.blocks import Json
 from bot.sandbox.errors import Refusal
@@ -14,6 +15,11 @@ from bot.sandbox.things import BOT_ID, BOT_USER, TEAM_ID, Channel, File, Message
 from bot.sandbox.workspace import Workspace
 
 _TRIGGER_SECONDS = 3
+_KINDS: dict[str, Literal["channel", "group", "im"]] = {
+    "public_channel": "channel",
+    "private_channel": "group",
+    "im": "im",
+}
 
 
 class WebApi:
@@ -35,6 +41,7 @@ class WebApi:
             "conversations.info": (self._channel_info, None),
             "conversations.history": (self._history, None),
             "conversations.replies": (self._replies, None),
+            "users.conversations": (self._conversations, None),
             "users.info": (self._user_info, "users:read"),
             "reactions.add": (self._react, "reactions:write"),
             "reactions.remove": (self._unreact, "reactions:write"),
@@ -117,6 +124,19 @@ class WebApi:
         }
         return {"channel": {"id": channel.id, "name": channel.name, **flags}}
 
+    def _conversations(self, args: Json) -> Json:
+        """Those that the app is in."""
+        kinds = [_KINDS[name] for name in str(args.get("types") or "public_channel").split(",")]
+        for kind in kinds:
+            self._need(Channel("", "", kind, set()).scope("read"))
+        found = [each for each in self.workspace.channels.values() if each.kind in kinds and BOT_USER in each.members]
+        first = int(args.get("cursor") or 0)
+        stop = first + min(int(args.get("limit") or 100), 999)
+        return {
+            "channels": [{"id": each.id, "is_im": each.kind == "im"} for each in found[first:stop]],
+            "response_metadata": {"next_cursor": str(stop) if stop < len(found) else ""},
+        }
+
     def _history(self, args: Json) -> Json:
         return self._page(args, thread=None)
 
@@ -145,10 +165,14 @@ class WebApi:
         found = (self.workspace.message(channel.id, timeline[index]) for index in remaining[:limit])
         has_more, metadata = len(remaining) > limit, is_set(args.get("include_all_metadata"))
         return {
-            "messages": [message.wire(metadata=metadata) for message in found if message],
+            "messages": [message.wire(metadata=metadata) | self._thread_of(message) for message in found if message],
             "has_more": has_more,
             "response_metadata": {"next_cursor": timeline[remaining[limit]] if has_more else ""},
         }
+
+    def _thread_of(self, root: Message) -> Json:
+        replies = self.workspace.timeline(root.channel, root.ts)
+        return {"thread_ts": root.ts, "reply_count": len(replies), "latest_reply": replies[-1]} if replies else {}
 
     def _user_info(self, args: Json) -> Json:
         if not (user := self.workspace.users.get(args["user"])):

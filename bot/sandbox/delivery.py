@@ -7,6 +7,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from itertools import count
+from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
@@ -32,6 +33,8 @@ class Delivery:
         self.request_urls: list[str] = []
         self.sockets: dict[web.WebSocketResponse, dict[str, asyncio.Future[Json | None]]] = {}
         self.in_flight: set[asyncio.Task[bool]] = set()
+        # Events are dropped, as they are once Slack has given up retrying.
+        self.losing = False
         self._tickets: set[str] = set()
         self._turn = count()
         self._http: aiohttp.ClientSession | None = None
@@ -56,7 +59,7 @@ class Delivery:
     def announce(self, message: Message, body: Json | None = None) -> list[asyncio.Task[bool]]:
         """Send the events that the app may see for a new message, or for a change described by `body`."""
         channel = self.workspace.channels[message.channel]
-        if BOT_USER not in channel.members or message.only_for:
+        if BOT_USER not in channel.members or message.only_for or self.losing:
             return []
         event = {"type": "message", **(body or message.wire()), "channel": channel.id}
         event["event_ts"] = event["ts"]
@@ -67,6 +70,10 @@ class Delivery:
         # Slack promises no order between the two.
         scopes = sorted(events, reverse=int(message.ts[-1]) % 2 == 0)
         return [self.event(events[scope]) for scope in scopes if self.workspace.grants(scope)]
+
+    def announce_change(self, old: Message, **change: Any) -> list[asyncio.Task[bool]]:
+        ts = self.workspace.new_ts()
+        return self.announce(old, {**change, "hidden": True, "ts": ts, "previous_message": old.wire()})
 
     async def send(self, kind: str, payload: Json, retry: int = 0, reason: str = "") -> Json:
         """One attempt. Returns the body of the acknowledgement."""
@@ -83,10 +90,15 @@ class Delivery:
         self._tickets.add(ticket := secrets.token_hex(16))
         return f"{self.workspace.url.replace('http', 'ws', 1)}/link/{ticket}"
 
+    def spend_ticket(self, ticket: str) -> bool:
+        """A ticket is good for one handshake, even one that fails."""
+        valid = ticket in self._tickets
+        self._tickets.discard(ticket)
+        return valid
+
     async def serve_socket(self, request: web.Request) -> web.WebSocketResponse:
-        if request.match_info["ticket"] not in self._tickets or len(self.sockets) >= _MOST_SOCKETS:
+        if len(self.sockets) >= _MOST_SOCKETS:
             raise web.HTTPForbidden
-        self._tickets.remove(request.match_info["ticket"])
         socket = web.WebSocketResponse(timeout=0.2)
         await socket.prepare(request)
         await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
@@ -104,6 +116,10 @@ class Delivery:
                     answer.set_result(None)
             self.workspace.changed()
         return socket
+
+    async def recycle_sockets(self) -> None:
+        for socket in list(self.sockets):
+            await socket.send_json({"type": "disconnect", "reason": "refresh_requested"})
 
     async def drop_sockets(self) -> None:
         dropped, self.sockets = self.sockets, {}

@@ -12,6 +12,9 @@ from bot.sandbox.limits import accept_blocks
 from bot.sandbox.things import BOT_USER, Message
 from bot.sandbox.workspace import Workspace
 
+# Slack documents no such limit. It is reported to refuse blocks from between 11,000 and 13,000 on.
+MOST_CHARACTERS_IN_BLOCKS = 13_000
+
 
 class Posts:
     def __init__(self, workspace: Workspace, delivery: Delivery, echo: bool) -> None:
@@ -47,8 +50,7 @@ class Posts:
 
     def _echo_change(self, old: Message, **change: Any) -> None:
         if self.echo:
-            ts = self.workspace.new_ts()
-            self.delivery.announce(old, {**change, "hidden": True, "ts": ts, "previous_message": old.wire()})
+            self.delivery.announce_change(old, **change)
 
 
 def is_set(flag: object) -> bool:
@@ -59,6 +61,8 @@ def _content(args: Json, *, may_be_empty: bool = False) -> Json:
     text, blocks = str(args.get("text") or ""), accept_blocks(args.get("blocks") or [])
     if not (text.strip() or blocks or may_be_empty):
         raise Refusal("no_text")
+    if sum(len(each["text"]) for block in blocks for each in texts_of(block)) > MOST_CHARACTERS_IN_BLOCKS:
+        raise Refusal("msg_blocks_too_long")
     content: Json = {"text": text[:40_000], "blocks": blocks}
     # Slack drops bad metadata and posts the message anyway.
     match args.get("metadata"):

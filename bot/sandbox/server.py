@@ -40,6 +40,10 @@ class Server:
         self.bot_token = f"xoxb-sandbox-{secrets.token_hex(12)}"
         self.app_token = f"xapp-sandbox-{secrets.token_hex(12)}"
         self.planned_faults: defaultdict[str, deque[str]] = defaultdict(deque)
+        self.lasting_faults: dict[str, str] = {}
+        self.revoked = False
+        # As on Enterprise Grid, where a download is sent on to a host that wants the token too.
+        self.redirects_files = False
         self.retry_after = 1
         self.closing = asyncio.Event()
         self._seeded_fault = seeded_fault
@@ -49,12 +53,33 @@ class Server:
         self.app.router.add_post("/respond/{key}", self._fallible(self._respond, "response_url"))
         self.app.router.add_post("/upload/{id}", self._fallible(self._upload, "upload"))
         self.app.router.add_get("/files/{id}/{name}", self._fallible(self._download, "download"))
-        self.app.router.add_get("/link/{ticket}", api.posts.delivery.serve_socket)
+        self.app.router.add_get("/files-origin/{id}/{name}", self._fallible(self._download, "download"))
+        self.app.router.add_get("/link/{ticket}", self._handshake)
 
     def new_response_url(self, user: str, channel: str, original: Message | None = None) -> str:
         key = secrets.token_hex(16)
         self._response_urls[key] = _ResponseUrl(user, channel, original, time.time() + _RESPONSE_URL_SECONDS)
         return f"{self.workspace.url}/respond/{key}"
+
+    def _count(self, method: str) -> str | None:
+        """Count a call, and return the fault that is due for it."""
+        self.workspace.calls[method] += 1
+        self.workspace.changed()
+        if planned := self.planned_faults[method]:
+            return planned.popleft()
+        return self.lasting_faults.get(method) or self._seeded_fault(method)
+
+    async def _handshake(self, request: web.Request) -> web.StreamResponse:
+        delivery = self.api.posts.delivery
+        fault = self._count("handshake")
+        if not delivery.spend_ticket(request.match_info["ticket"]):
+            self.workspace.record_refusal("handshake", Refusal("spent_ticket"))
+            raise web.HTTPForbidden
+        if fault == "hang":
+            await self.closing.wait()
+        if fault:
+            raise web.HTTPServiceUnavailable
+        return await delivery.serve_socket(request)
 
     def _fallible(self, handler: Handler, name: str | None = None) -> Handler:
         """Count the call, apply any fault due for it, and turn a refusal into Slack's answer."""
@@ -62,10 +87,7 @@ class Server:
         async def handle(request: web.Request) -> web.Response:
             method = name or request.match_info["method"]
             await request.read()
-            self.workspace.calls[method] += 1
-            self.workspace.changed()
-            planned = self.planned_faults[method]
-            fault = planned.popleft() if planned else self._seeded_fault(method)
+            fault = self._count(method)
             error_status = 404 if name else 200
             match fault:
                 case None | "lose_reply":
@@ -96,6 +118,8 @@ class Server:
             raise Refusal("invalid_auth" if token else "not_authed")
         if (token == self.app_token) != (method == "apps.connections.open"):
             raise Refusal("not_allowed_token_type")
+        if self.revoked and token == self.bot_token:
+            return _error("token_revoked", 200)
         scopes = _EVERY_SCOPE if self.workspace.scopes is None else ",".join(self.workspace.scopes)
         answer = {"ok": True, **self.api.call(method, args)}
         return web.json_response(answer, headers={"x-oauth-scopes": scopes})
@@ -127,12 +151,17 @@ class Server:
         return web.Response(text=f"OK - {len(data)}")
 
     async def _download(self, request: web.Request) -> web.Response:
-        if _bearer(request) != self.bot_token or not self.workspace.grants("files:read"):
+        if self.revoked or _bearer(request) != self.bot_token or not self.workspace.grants("files:read"):
             # Slack answers 200 with its login page.
             self.workspace.record_refusal("download", Refusal("not_authed"))
             return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")
         if not (file := self.workspace.files.get(request.match_info["id"])):
             raise Refusal("file_not_found")
+        if file.mimetype == "application/pdf" and "download" not in request.query:
+            return web.Response(status=302, headers={"Location": f"{self.workspace.url}/viewer/{file.id}"})
+        if self.redirects_files and request.path.startswith("/files/"):
+            origin = request.raw_path.replace("/files/", "/files-origin/", 1)
+            return web.Response(status=302, headers={"Location": self.workspace.url + origin})
         return web.Response(body=file.data, headers={"Content-Type": file.mimetype})
 
 

@@ -1,7 +1,9 @@
 """The sandbox itself: start it, point an app at it, and act as the people in the workspace."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self
 
 from aiohttp import web
@@ -14,7 +16,7 @@ from bot.sandbox.errors import Refusal
 from bot.sandbox.limits import accept_view
 from bot.sandbox.posts import Posts
 from bot.sandbox.server import Server
-from bot.sandbox.things import APP_ID, TEAM_ID, Channel, Message, View
+from bot.sandbox.things import APP_ID, BOT_USER, TEAM_ID, Channel, Message, View
 from bot.sandbox.workspace import Workspace
 
 
@@ -76,12 +78,51 @@ class Sandbox(Workspace):
         await self.delivery.drop_sockets()
 
     def fail(self, method: str, fault: str, times: int = 1) -> None:
-        """Spoil the next calls of a Web API method, or of "response_url", "upload" or "download".
+        """Spoil the next calls of a Web API method, or of "response_url", "upload", "download" or "handshake".
 
         The fault is "ratelimited", "500", "drop" (close without acting), "lose_reply" (act, then close),
         "hang", or any Slack error code.
         """
         self.server.planned_faults[method].extend([fault] * times)
+
+    @contextmanager
+    def failing(self, method: str, fault: str) -> Iterator[None]:
+        """As `fail`, for every call until the block ends."""
+        self.server.lasting_faults[method] = fault
+        try:
+            yield
+        finally:
+            del self.server.lasting_faults[method]
+
+    @contextmanager
+    def token_revoked(self) -> Iterator[None]:
+        self.server.revoked = True
+        try:
+            yield
+        finally:
+            self.server.revoked = False
+
+    @contextmanager
+    def losing_events(self) -> Iterator[None]:
+        """What people write meanwhile is in the history, but is never delivered: Slack's retries have run out."""
+        self.delivery.losing = True
+        try:
+            yield
+        finally:
+            self.delivery.losing = False
+
+    def remove_app(self, channel: str) -> None:
+        """Slack tells an app of this only if it subscribes to `channel_left` or `group_left`."""
+        self.channels[channel].members.discard(BOT_USER)
+
+    async def invite_app(self, channel: str, by: str) -> None:
+        joined = {"subtype": "channel_join", "user": BOT_USER, "inviter": by, "ts": self.new_ts()}
+        where = self.channels[channel]
+        where.members.add(BOT_USER)
+        text = f"<@{BOT_USER}> has joined the channel"
+        await self.send_event(
+            {"type": "message", "channel": channel, "channel_type": where.kind, "text": text, **joined}
+        )
 
     async def say(
         self,
@@ -93,8 +134,41 @@ class Sandbox(Workspace):
     ) -> Message:
         """Type a message, in the user's DM unless told where. Files are (name, data, mimetype)."""
         shared = tuple(self.add_file(*file) for file in files)
-        where = self._enter(user, channel).id
-        message = self.post(where, user, thread, text=mrkdwn.encode(text, self.names), files=shared)
+        return await self._write(user, text, channel, thread, files=shared)
+
+    async def forward(
+        self, user: str, message: Message, comment: str = "", channel: str | None = None, thread: str | None = None
+    ) -> Message:
+        return await self._write(user, comment, channel, thread, forwarded=message)
+
+    async def speak(self, user: str, transcript: str, channel: str | None = None, thread: str | None = None) -> Message:
+        """Send a voice clip. With an empty transcript, Slack is still working on it."""
+        clip = self.add_file("audio_message.m4a", b"sound", "audio/mp4")
+        clip.transcript = transcript
+        return await self._write(user, "", channel, thread, files=(clip,))
+
+    async def edit(self, message: Message, text: str) -> Message:
+        old = self.message(message.channel, message.ts) or message
+        new = self.save(replace(old, text=mrkdwn.encode(text, self.names), edited=self.new_ts()))
+        await _acknowledged(*self.delivery.announce_change(old, subtype="message_changed", message=new.wire()))
+        return new
+
+    async def delete(self, message: Message) -> None:
+        old = self.message(message.channel, message.ts) or message
+        change: Json = {"subtype": "message_deleted", "deleted_ts": old.ts}
+        if self.timeline(old.channel, old.ts):
+            # Its replies need something to hang from.
+            stone = self.save(
+                replace(old, user="USLACKBOT", text="This message was deleted.", files=(), forwarded=None)
+            )
+            change = {"subtype": "message_changed", "message": stone.wire() | {"subtype": "tombstone"}}
+        else:
+            self.remove(old)
+        await _acknowledged(*self.delivery.announce_change(old, **change))
+
+    async def notify(self, user: str, text: str) -> Message:
+        """One of Slack's own notices, in someone's DM with the app."""
+        message = self.post(self.dm(user), "USLACK", text=text)
         await _acknowledged(*self.delivery.announce(message))
         return message
 
@@ -193,6 +267,12 @@ class Sandbox(Workspace):
         }
         ack = await self.delivery.send("slash_commands", payload)
         return self.posts.answer(user, where.id, ack) if ack.get("text") or ack.get("blocks") else None
+
+    async def _write(self, user: str, text: str, channel: str | None, thread: str | None, **content: Any) -> Message:
+        where = self._enter(user, channel).id
+        message = self.post(where, user, thread, text=mrkdwn.encode(text, self.names), **content)
+        await _acknowledged(*self.delivery.announce(message))
+        return message
 
     def _enter(self, user: str, channel: str | None) -> Channel:
         """Whoever speaks or clicks in a channel is in it, so tests can put anyone anywhere."""

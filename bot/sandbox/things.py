@@ -11,6 +11,7 @@ TEAM_ID = "T0SANDBOX"
 APP_ID = "A0FRONTDESK"
 BOT_ID = "B0FRONTDESK"
 BOT_USER = "U0FRONTDESK"
+_TRANSCRIPT_PREVIEW = 500
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ class File:
     mimetype: str
     url: str
     data: bytes = field(default=b"", repr=False)
+    # What Slack heard in a voice clip.
+    transcript: str | None = None
 
     def wire(self) -> Json:
-        return {
+        return self._clip() | {
             "id": self.id,
             "name": self.name,
             "title": self.title,
@@ -52,9 +55,19 @@ class File:
             "mode": "hosted",
             "is_external": False,
             "url_private": self.url,
-            "url_private_download": self.url,
+            "url_private_download": f"{self.url}?download=1",
             "permalink": self.url,
         }
+
+    def _clip(self) -> Json:
+        if self.transcript is None:
+            return {}
+        preview = {
+            "content": self.transcript[:_TRANSCRIPT_PREVIEW],
+            "has_more": len(self.transcript) > _TRANSCRIPT_PREVIEW,
+        }
+        heard = {"status": "complete", "preview": preview} if self.transcript else {"status": "processing"}
+        return {"subtype": "slack_audio", "transcription": heard}
 
 
 @dataclass(frozen=True)
@@ -103,6 +116,9 @@ class Message(Surface):
     files: tuple[File, ...] = ()
     reactions: tuple[str, ...] = ()
     only_for: str | None = None
+    forwarded: "Message | None" = None
+    # When its author last edited it.
+    edited: str | None = None
 
     @property
     def from_bot(self) -> bool:
@@ -112,7 +128,8 @@ class Message(Surface):
     def prose(self) -> list[str]:
         # Beside blocks, `text` appears only in notifications.
         lines = super().prose if self.blocks else [mrkdwn.read(self.text, self.names)]
-        return [line for line in lines if line] + [file.title for file in self.files]
+        quoted = self.forwarded.prose if self.forwarded else []
+        return [line for line in lines if line] + quoted + [file.title for file in self.files]
 
     def wire(self, *, metadata: bool = True) -> Json:
         optional = {
@@ -122,11 +139,19 @@ class Message(Surface):
             "metadata": metadata and self.metadata,
             "files": [file.wire() for file in self.files],
             "reactions": [{"name": name, "count": 1, "users": [BOT_USER]} for name in self.reactions],
+            "attachments": self.forwarded and [self.forwarded._as_attachment()],
+            "edited": self.edited and {"user": self.user, "ts": self.edited},
             "bot_id": self.from_bot and BOT_ID,
             "app_id": self.from_bot and APP_ID,
         }
         always = {"type": "message", "ts": self.ts, "user": self.user, "team": TEAM_ID, "text": self.text}
         return always | {key: value for key, value in optional.items() if value}
+
+    def _as_attachment(self) -> Json:
+        author = {"author_id": self.user, "author_name": self.names.get(self.user, self.user)}
+        files = {"files": [file.wire() for file in self.files]} if self.files else {}
+        where = {"channel_id": self.channel, "ts": self.ts}
+        return {"is_share": True, "is_msg_unfurl": True, "text": self.text, **author, **where, **files}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -125,15 +125,15 @@ class Workspace:
     def post(self, channel: str, user: str, thread: str | None = None, **content: Any) -> Message:
         if thread and (parent := self.message(channel, thread)):
             thread = parent.thread or thread
-        ts = self.new_ts()
-        return self.save(Message(ts=ts, channel=channel, user=user, thread=thread, names=self.names, **content))
+        content = {"ts": self.new_ts(), **content}
+        return self.save(Message(channel=channel, user=user, thread=thread, names=self.names, **content))
 
     def save(self, message: Message) -> Message:
         if message.only_for:
             self._ephemerals[message.only_for][message.ts] = message
         else:
             if (message.channel, message.ts) not in self._messages:
-                self._timelines[message.channel, message.thread].append(message.ts)
+                insort(self._timelines[message.channel, message.thread], message.ts)
             self._messages[message.channel, message.ts] = message
         self.changed()
         return message
