@@ -70,12 +70,16 @@ PressHandler = Callable[[Tx, Press], Awaitable[Card | Modal | Screen | None]]
 # A card takes the form's place, or tops the private screen from which the form was opened.
 FormHandler = Callable[[Tx, Form], Awaitable[Card | None]]
 
+Reads = Callable[[Press], str]
+
 
 @dataclass(frozen=True)
 class OnPress:
     action: str
     role: Role
     handler: PressHandler
+    # The key that the handler will want first, which saves a busy button a trip to Redis.
+    reads: Reads | None
 
 
 @dataclass(frozen=True)
@@ -90,8 +94,8 @@ BUTTONS: dict[str, OnPress] = {}
 FORMS: dict[str, OnSubmit] = {}
 
 
-def on_press(action: str, role: Role) -> Callable[[PressHandler], OnPress]:
-    return lambda handler: OnPress(action, role, handler)
+def on_press(action: str, role: Role, reads: Reads | None = None) -> Callable[[PressHandler], OnPress]:
+    return lambda handler: OnPress(action, role, handler, reads)
 
 
 def on_submit(form: str, role: Role) -> Callable[[FormHandler], OnSubmit]:
@@ -124,7 +128,7 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
             Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
         return None
 
-    if modal := await desk.store.transact(work):
+    if modal := await desk.store.transact(work, [route.reads(press)] if route.reads else []):
         if source:
             modal = modal._replace(subject=f"{modal.subject}\n{source.model_dump_json()}")
         await open_modal(desk, body["trigger_id"], modal)

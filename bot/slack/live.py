@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from bot.slack.blocks import Block, Card
 from bot.slack.desk import Desk
+from bot.tasks import Task
 from shop.storage import keys
 from shop.storage.record import Record
 from shop.storage.tx import Sources, Tx
@@ -112,12 +113,13 @@ async def draw(desk: Desk, tx: Tx, ref: str) -> Drawing:
         return Drawing(await kind.draw(desk, tx, id), sources)
 
 
-def follow(tx: Tx, posted: Posted, drawing: Drawing, redraw: str) -> bool:
-    """Has `redraw` run when the drawing goes out of date. Returns whether that may have happened already."""
+def follow(tx: Tx, posted: Posted, drawing: Drawing, task: Task) -> bool:
+    """Has the task run when the drawing goes out of date. Returns whether that may have happened already."""
+    redraw, reads = str(task), task.reads(tx)
     now, before, until = drawing.sources.keys, set(posted.watches), drawing.sources.until
     for key in before - now:
         tx.unwatch(key, redraw)
-    guarded = {key for key in now if tx.watch(key, redraw, LIVE_FOR)}
+    guarded = {key for key in now if tx.watch(key, redraw, LIVE_FOR, reads)}
     if until:
         tx.wake(redraw, until)
     elif posted.timed:

@@ -95,8 +95,7 @@ class Post(Outgoing):
 
         async def record(tx: Tx) -> None:
             if ref:
-                redraw = Redraw(about=ref)
-                unsure = live.follow(tx, await self._take_place(tx, channel, ts), drawing, str(redraw))
+                unsure = live.follow(tx, await self._take_place(tx, channel, ts), drawing, Redraw(about=ref))
                 # In any other transaction, a record has changed since the card was drawn.
                 if copies or unsure or tx is not begun:
                     Redraw(about=ref, always=bool(copies)).queue(tx)
@@ -184,7 +183,9 @@ class Redraw(Edit):
             latest = await tx.get(Posted, self.about)
             # A copy that was posted meanwhile looks after itself.
             if latest and latest.ts == posted.ts:
-                unsure = live.follow(tx, latest, drawing, self.lane)
+                watched = latest.watches
+                unsure = live.follow(tx, latest, drawing, Redraw(about=self.about))
+                tx.unguard(watched)
                 if unsure or tx is not begun:
                     Redraw(about=self.about).queue(tx)
             if lease.retried:

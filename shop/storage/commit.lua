@@ -36,11 +36,13 @@ end
 -- A watcher, like a timer, is named by its work and has a lane of that name.
 local woken = {}
 for _, key in ipairs(written) do
-  for _, work in ipairs(redis.call('SMEMBERS', 'fd:watchers:' .. string.sub(key, 4))) do
+  local watchers = redis.call('HGETALL', 'fd:watchers:' .. string.sub(key, 4))
+  for index = 1, #watchers, 2 do
+    local work, reads = watchers[index], watchers[index + 1]
     -- An entry that has not started yet will see this change too.
     local last = redis.call('LLEN', lane_key(work)) > 1 and redis.call('LINDEX', lane_key(work), -1)
     if not woken[work] and not (last and string.match(last, ' (.*)') == work) then
-      push(work, tx.owner .. ' ' .. work, {})
+      push(work, tx.owner .. ' ' .. work, cjson.decode(reads))
     end
     woken[work] = true
   end

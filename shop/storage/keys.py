@@ -43,7 +43,7 @@ def lane(name: str) -> str:
 
 
 def watchers(key: str) -> str:
-    """The work to queue when a key is written. commit.lua spells this too. Expires."""
+    """The work to queue when a key is written, and what each reads. commit.lua spells this too. Expires."""
     return f"{PREFIX}watchers:{key.removeprefix(PREFIX)}"
 
 

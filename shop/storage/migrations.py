@@ -28,7 +28,7 @@ async def _watch_posted_cards(redis: Redis) -> None:
                 mornings.append(card)
             elif name in kinds:
                 watchers = f"fd:watchers:{kinds[name]}:{id.partition('|')[0]}"
-                pipeline.sadd(watchers, _redraw(card))
+                pipeline.hset(watchers, _redraw(card), "[]")
                 pipeline.expire(watchers, 400 * 24 * 3600)
         await pipeline.execute()
     # These show more than one record, and find out which by being drawn.

@@ -4,6 +4,7 @@ Every race in the desk is settled this way. Rules are plain Python over records;
 in one script, or runs the rule again on fresh records.
 """
 
+import json
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -194,20 +195,24 @@ class Tx:
     def unwake(self, work: str) -> None:
         self.do("ZREM", keys.TIMERS, work)
 
-    def watch(self, key: str, work: str, lifetime: timedelta) -> bool:
-        """Queues `work` whenever a commit writes the key.
+    def watch(self, key: str, work: str, lifetime: timedelta, reads: Iterable[str] = ()) -> bool:
+        """Queues `work` whenever a commit writes the key, as `push` would.
 
         Returns whether a write since the key was read would fail this commit. Only records have that guard.
         """
-        self.do("SADD", keys.watchers(key), work)
+        self.do("HSET", keys.watchers(key), work, json.dumps([keys.SETUP_REVISION, *reads]))
         self.do("EXPIRE", keys.watchers(key), int(lifetime.total_seconds()))
         guardable = key in self._records or key == keys.SETUP_REVISION
         if guardable:
             self._guarded.add(key)
         return guardable
 
+    def unguard(self, watched: Iterable[str]) -> None:
+        """For keys that were watched before they were read: a change to one has queued the work again already."""
+        self._guarded -= set(watched) - {keys.SETUP_REVISION}
+
     def unwatch(self, key: str, work: str) -> None:
-        self.do("SREM", keys.watchers(key), work)
+        self.do("HDEL", keys.watchers(key), work)
 
     def finish(self) -> None:
         """Takes the leased entry off its lane in this commit."""

@@ -7,7 +7,7 @@ from pydantic.types import JsonValue
 
 from bot.agent.inbox import Pressed
 from bot.listeners.interactions import Press, on_press
-from bot.listeners.messages import within_rate
+from bot.listeners.messages import rate_counter, within_rate
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
@@ -25,7 +25,7 @@ class ButtonValue(NamedTuple):
 _VALUE = TypeAdapter(ButtonValue)
 
 
-@on_press("tool", "anyone")
+@on_press("tool", "anyone", reads=lambda press: rate_counter(press.desk, press.user))
 async def call_tool(tx: Tx, press: Press) -> None:
     try:
         owner, tool, arguments, showed = _VALUE.validate_json(press.value)

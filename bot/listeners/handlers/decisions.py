@@ -15,7 +15,7 @@ from shop.requests import Request
 from shop.storage.tx import Tx
 
 
-@on_press("approve", "staff")
+@on_press("approve", "staff", reads=lambda press: Request.key(press.value))
 async def approve(tx: Tx, press: Press) -> Card | None:
     return _feedback(tx, press, *await approvals.decide(tx, press.value, press.user, approve=True))
 

@@ -42,7 +42,7 @@ async def play_a_bit_of_everything(desk):
     await desk.say("Refund 30 on A-1001", call("refund_order", order_id="A-1001", amount=30))
     await desk.book("tune-up-full", slot=FRIDAY_9)
     await desk.book("tune-up-full", slot=FRIDAY_14, user=OTHER_CUSTOMER)
-    await desk.say("Can I talk to a person?", call("ask_for_person"), channel=HELP_CHANNEL)
+    await desk.say("My invoice needs a company name on it", call("ask_for_person"), channel=HELP_CHANNEL)
     desk.model.script(thinking := Hold("Yes."))
     await desk.slack.say(CUSTOMER, "Can I leave it overnight?")
     await asyncio.wait_for(thinking.reached.wait(), 20)

@@ -250,7 +250,7 @@ async def test_a_change_costs_the_same_however_many_cards_a_customer_has_had(des
         await desk.call("list_bookings")
         await desk.call("cancel_booking")
         watchers = [keys.watchers(key) for key in (keys.SETUP_REVISION, f"fd:customer:{CUSTOMER}")]
-        return sorted(calls), [await desk.store.redis.scard(key) for key in watchers]
+        return sorted(calls), [await desk.store.redis.hlen(key) for key in watchers]
 
     costs = [await calls_for_a_visit() for _ in range(6)]
     assert costs[1] == costs[-1]
