@@ -100,13 +100,14 @@ def _steps(tx: Tx, booking: Booking) -> list[Block]:
     if booking.closed_from:
         return [undo(booking)]
     possible = () if booking.needs_a_time else jobs.next_states(tx, booking)
-    return [
-        button(
-            STEPS[step] if step in possible else f"✓ {STEPS[step]}", "advance", f"{booking.id} {step} {booking.status}"
-        )
-        for step in (ROW_OF_STEPS[booking.status] if possible else ())
-        if step in possible or booking.status != "booked"
-    ]
+    buttons = []
+    for step in ROW_OF_STEPS[booking.status] if possible else ():
+        if step in possible or booking.status != "booked":
+            label = STEPS[step] if step in possible else f"✓ {STEPS[step]}"
+            # A missed job's row leaves the list, and the next one's takes its place.
+            question = f"Mark {booking.id} as missed?" if step == "no_show" else None
+            buttons.append(button(label, "advance", f"{booking.id} {step} {booking.status}", confirm=question))
+    return buttons
 
 
 def _can_shrink(booking: Booking) -> bool:

@@ -9,7 +9,7 @@ from bot.cards.request_cards import other_times, summary, take_button, withdraw_
 from bot.cards.wording import REFUND_STATUS, booking_facts, booking_line, price, status, tool_button, when
 from bot.slack.blocks import Block, Card, actions, card, context, section, table
 from bot.slack.desk import Desk
-from bot.slack.live import live_card
+from bot.slack.live import live_card, on_live_cards_only
 from bot.slack.text import escape
 from shop import bookings, hours, refunds, requests
 from shop.bookings import Booking
@@ -210,7 +210,6 @@ def _estimate_buttons(booking: Booking) -> list[Block]:
     if not booking.estimate:
         return []
     id, customer, estimate = booking.id, booking.customer, booking.estimate
-    return [
-        tool_button("Accept", customer, "accept_estimate", "primary", booking_id=id, estimate=estimate),
-        tool_button("Decline", customer, "decline_estimate", booking_id=id, estimate=estimate),
-    ]
+    accept = tool_button("Accept", customer, "accept_estimate", "primary", booking_id=id, estimate=estimate)
+    decline = tool_button("Decline", customer, "decline_estimate", booking_id=id, estimate=estimate)
+    return [on_live_cards_only(accept), on_live_cards_only(decline)]

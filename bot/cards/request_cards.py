@@ -6,7 +6,7 @@ from bot.cards import choices
 from bot.cards.wording import tool_button
 from bot.slack.blocks import Block, Card, actions, card, table, verbatim
 from bot.slack.desk import Desk
-from bot.slack.live import live_card
+from bot.slack.live import live_card, on_live_cards_only
 from bot.slack.text import escape
 from shop import availability, hours, requests
 from shop.bookings import Booking
@@ -96,8 +96,9 @@ def summary(request: Request) -> str:
 
 def take_button(request: Request, offer: datetime) -> Block:
     label = f"Take {hours.say_when(offer)}"
-    return tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id)
+    return on_live_cards_only(tool_button(label, request.customer, "accept_offer", "primary", request_id=request.id))
 
 
 def withdraw_button(request: Request) -> Block:
-    return tool_button("Withdraw request", request.customer, "withdraw_request", request_id=request.id)
+    button = tool_button("Withdraw request", request.customer, "withdraw_request", request_id=request.id)
+    return on_live_cards_only(button)

@@ -2,7 +2,7 @@
 
 from bot.slack.blocks import Block, Card, actions, button, context, header, section, table, verbatim
 from bot.slack.desk import Desk
-from bot.slack.live import live_card
+from bot.slack.live import live_card, on_live_cards_only
 from bot.slack.place import Place
 from bot.slack.text import escape, mention
 from shop import hours, refunds, requests
@@ -20,7 +20,7 @@ def decision_buttons(request: Request) -> Block | None:
     third = "Note or other time…" if request.proposal.starts else "Decline with a note…"
     return actions(
         button("Approve", "approve", request.id, "primary") if not request.obstacle else None,
-        button("Reject", "reject", request.id, "danger"),
+        on_live_cards_only(button("Reject", "reject", request.id, "danger")),
         button(third, "decline", request.id),
     )
 
@@ -90,7 +90,7 @@ async def _order_history(tx: Tx, request: Request) -> dict[str, str]:
 
 
 def mark_paid_button(refund: Refund) -> Block:
-    return button("Mark paid", "mark_paid", refund.id, "primary")
+    return on_live_cards_only(button("Mark paid", "mark_paid", refund.id, "primary"))
 
 
 @live_card("payout", Refund)

@@ -6,6 +6,7 @@ from pydantic_core import to_json
 
 from bot.slack import blocks
 from bot.slack.blocks import Block
+from bot.slack.live import on_live_cards_only
 from bot.slack.text import escape, mention
 from shop import catalog, customers, hours
 from shop.bookings import Booking, Plan
@@ -52,7 +53,8 @@ def tool_button(
     """
     given = {name: value for name, value in arguments.items() if value}
     value = to_json([customer, tool, given, {showing.id: showing.terms} if showing else {}]).decode()
-    return blocks.button(label, "tool", value, style, confirm)
+    button = blocks.button(label, "tool", value, style, confirm)
+    return on_live_cards_only(button) if showing else button
 
 
 def price(setup: Setup, quote: Quote) -> str:

@@ -20,6 +20,7 @@ from shop.storage.tx import Sources, Tx
 
 LIVE_FOR = timedelta(days=400)
 PLACEHOLDER = "live_card"
+LIVE_ONLY = ":live"
 # More than this above a live card might not leave it room in the message.
 MOST_BLOCKS_ABOVE = 4
 
@@ -129,8 +130,18 @@ def follow(tx: Tx, posted: Posted, drawing: Drawing, task: Task) -> bool:
     return bool(now - before - guarded)
 
 
+def on_live_cards_only(button: Block) -> Block:
+    """Marks a button that holds only for a record's present state. A plain card that has one cannot be sent."""
+    return button | {"action_id": button["action_id"] + LIVE_ONLY}
+
+
 def split(card: Card) -> Iterator[tuple[Card | None, str]]:
     """The messages that a card makes, each as its fixed part and the live card that ends it, if one does."""
+    for block in card.blocks or ():
+        controls = [block.get("accessory", {}), *block.get("elements", ())]
+        # A screen's controls have a block id, by which any press draws it afresh.
+        if "block_id" not in block and any(each.get("action_id", "").endswith(LIVE_ONLY) for each in controls):
+            raise TypeError("This card would go out of date. Draw it with @live_card.")
     fixed: list[Block] = []
     if not any(block["type"] == PLACEHOLDER for block in card.blocks or ()):
         yield card, ""

@@ -68,10 +68,10 @@ async def advance(tx: Tx, press: Press) -> Card | None:
     if state == "no_show":
         # Its row has left the calendar, and the list with it.
         return blocks.card(f"{id} · {status(booking)}.", blocks.actions(undo(booking)))
-    told = await _who_tells(tx, booking) if state in ("ready", "waiting_for_parts") else ""
-    if press.surface == "message" and not (told and booking.is_walk_in):
-        return None
-    return Card(f"{id} · {status(booking)}.{told}")
+    if booking.is_walk_in and state in ("ready", "waiting_for_parts"):
+        return Card(f"{id} · {status(booking)}.{await _who_tells(tx, booking)}")
+    # The row itself shows any other step. A banner would push another job's buttons under the finger.
+    return Card(f"{id} · {status(booking)}.") if state == "collected" and press.surface != "message" else None
 
 
 @on_press("reopen_job", "staff")

@@ -300,3 +300,29 @@ async def test_a_list_of_orders_follows_them(desk):
     assert "A-1001" in listed.shown
     await desk.do(lambda tx: orders.link(tx, "A-1001", OTHER_CUSTOMER, STAFF))
     assert "A-1001" not in desk.dm()[0].shown and "A-1002" in desk.dm()[0].shown
+
+
+async def test_a_plain_card_cannot_carry_a_button_that_would_go_out_of_date(desk):
+    async def post(tx):
+        drawn = await receipts.bookings_card.draw(desk.worker.desk, tx, CUSTOMER)
+        Post(to=Place(user=CUSTOMER), card=drawn).queue(tx)
+
+    await book(desk)
+    with pytest.raises(TypeError, match="live_card"):
+        await desk.do(post)
+
+
+async def test_a_step_on_home_moves_no_row(desk):
+    await book(desk, slot=MONDAY_13)
+    before = await open_home(desk, STAFF)
+    await desk.press(before, "Ready", STAFF)
+    assert [block["type"] for block in desk.slack.home(STAFF).blocks] == [block["type"] for block in before.blocks]
+
+
+async def test_a_time_pressed_after_its_price_changed_asks_again(desk):
+    [times] = await desk.call("check_availability", service_ids=["flat-fix"])
+    await command(desk, "price flat-fix 27.50")
+    [asked] = await desk.press(times, times.buttons[1])
+    assert "$27.50" in asked.shown and not await desk.bookings()
+    await desk.press(asked, "Confirm")
+    assert await desk.statuses() == ["booked"]
