@@ -15,6 +15,7 @@ MOST_SERVICES = 10_000
 MOST_PEOPLE = 100
 MOST_CHANNELS = 50
 MOST_TIERS = 20
+CLASHES_NAMED = 10
 # Facts and playbooks are sent to the model with every message.
 MOST_FACTS = 30
 LONGEST_FACT = 500
@@ -60,12 +61,20 @@ async def set_currency(tx: Tx, code: str, by: str) -> None:
     tx.setup.booking_limit = tx.setup.refund_limit = 0
 
 
-def _check_name_is_free(setup: Setup, name: str, id: str) -> None:
+def _check_names_are_free(setup: Setup, renamed: list[Service]) -> None:
     """Customers choose by name, so two may not differ only in case, accents or punctuation."""
-    wanted = id_for(name)
-    for other in setup.services.values():
-        if other.id != id and slug(other.name) == wanted:
-            raise Refusal(f"There is a service called {quoted(other.name)} already. Edit it, or choose another name.")
+    ids = {service.id for service in renamed}
+    taken = {slug(other.name): other for other in setup.services.values() if other.id not in ids}
+    clashes = []
+    for service in renamed:
+        other = taken.setdefault(id_for(service.name), service)
+        if other.id in ids and other is not service:
+            clashes.append(f"{other.id} and {service.id} are both called {quoted(other.name)}.")
+        elif other is not service:
+            clashes.append(f"There is a service called {quoted(other.name)} already ({other.id}).")
+    if clashes:
+        more = [f"And {len(clashes) - CLASHES_NAMED:,} more."] if clashes[CLASHES_NAMED:] else []
+        raise Refusal(" ".join([*clashes[:CLASHES_NAMED], *more, "Each service needs a name of its own."]))
 
 
 def new_service_id(setup: Setup, name: str) -> str:
@@ -81,14 +90,20 @@ def checked_minutes(minutes: int) -> int:
 
 
 def save_service(tx: Tx, service: Service, by: str) -> None:
-    checked_minutes(service.minutes)
-    before = tx.setup.services.get(service.id)
-    if not before or before.name != service.name:
-        _check_name_is_free(tx.setup, service.name, service.id)
-    if not before:
-        check_room(tx.setup.services, MOST_SERVICES, "services")
-    tx.edit_setup().services[service.id] = service
-    tx.audit(by, "service.saved", service.id, f"{service.say(tx.setup.currency)}, {service.minutes} min")
+    save_services(tx, [service], by)
+
+
+def save_services(tx: Tx, services: list[Service], by: str) -> None:
+    """Names are checked as they will stand once all are saved, so two services may swap theirs."""
+    known = tx.setup.services
+    if renamed := [each for each in services if each.id not in known or known[each.id].name != each.name]:
+        _check_names_are_free(tx.setup, renamed)
+    for service in services:
+        checked_minutes(service.minutes)
+        if service.id not in tx.setup.services:
+            check_room(tx.setup.services, MOST_SERVICES, "services")
+        tx.edit_setup().services[service.id] = service
+        tx.audit(by, "service.saved", service.id, f"{service.say(tx.setup.currency)}, {service.minutes} min")
 
 
 def remove_service(tx: Tx, id: str, by: str) -> None:
