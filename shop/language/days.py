@@ -30,7 +30,7 @@ _WEEKS_FROM_THIS = {"last": -1, "this": 0, "next": 1}
 _WHICH_WEEK = r"(?:last|this|next) week"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)"
 _DAY_NUMBER = r"\d\d?(?:st|nd|rd|th)?"
-_STRETCH = rf"(?:an?|{NUMBER}) (?:day|week|fortnight)s?"
+STRETCH = rf"(?:an?|{NUMBER}) (?:day|week|fortnight)s?"
 _DATE = (
     rf"(?:(?:the )?{_DAY_NUMBER}(?: of)? ?{MONTH}|{MONTH}\.? (?:the )?{_DAY_NUMBER}(?![:.]\d| ?[ap]m\b))"
     r"(?:,? 20\d\d)?"
@@ -44,7 +44,7 @@ _WAYS_TO_NAME_A_DAY = (
     # “The 2nd one” and “the 3rd gear” are no days.
     rf"(?:the |(?<=\bon )){_ORDINAL}(?= *(?:$|[^\w ]|\d|(?:at|in|from|to|or|and|if|for|is|please|works?"
     r"|after|before|by|around|instead|morning|afternoon)\b))",
-    rf"in {_STRETCH}|{_STRETCH} (?:from|on) (?:now|today|tomorrow|{WEEKDAY})",
+    rf"in {STRETCH}|{STRETCH} (?:from|on) (?:now|today|tomorrow|{WEEKDAY})",
     rf"{WEEKDAY},? (?:of )?{_WHICH_WEEK}|{_WHICH_WEEK}(?:,? (?:on )?{WEEKDAY})?",
     r"(?:this|next|the) weekend",
     rf"(?:last|this|next) (?:coming )?{WEEKDAY}",
@@ -131,6 +131,13 @@ def parse_days(text: str, today: date, since: date | None = None) -> tuple[date,
     return first, last
 
 
+def length_of(stretch: str) -> timedelta:
+    """How long a match of `STRETCH` is."""
+    count, unit = stretch.split()
+    days = {"day": 1, "week": 7, "fortnight": 14}[unit.removesuffix("s")]
+    return timedelta(days * (1 if count in ("a", "an") else number(count)))
+
+
 def repeats_every(text: str) -> int:
     """The days until these words fit again: a week for `Friday`, a month for `the 12th`, a year for `12 Jan`."""
     words = tidy(text)
@@ -162,10 +169,10 @@ def _counted_from_today(words: str, today: date) -> list[date]:
         return [today]
     if words in ("weekend", "this weekend"):
         return [max(today, _in_week(today, 0, SATURDAY))]
-    if match := re.fullmatch(rf"in ({_STRETCH})(?:'? time)?", words):
-        return [today + _length(match[1])]
-    if match := re.fullmatch(rf"({_STRETCH}) (?:from|on) (now|today|tomorrow|{WEEKDAY})", words):
-        return [parse_day(match[2].replace("now", "today"), today) + _length(match[1])]
+    if match := re.fullmatch(rf"in ({STRETCH})(?:'? time)?", words):
+        return [today + length_of(match[1])]
+    if match := re.fullmatch(rf"({STRETCH}) (?:from|on) (now|today|tomorrow|{WEEKDAY})", words):
+        return [parse_day(match[2].replace("now", "today"), today) + length_of(match[1])]
     if match := re.fullmatch(rf"(?:({WEEKDAY}),? (?:of )?)?(last|this|next) week(?:,? (?:on )?({WEEKDAY}))?", words):
         return [_in_week(today, _WEEKS_FROM_THIS[match[2]], _weekday(match[1] or match[3] or "") or 0)]
     which, _, name = words.replace("coming ", "").partition(" ")
@@ -203,12 +210,6 @@ def _in_week(today: date, weeks_on: int, weekday: int) -> date:
 def _end_of(words: str, first: date) -> date:
     """A week or a weekend lasts until its Sunday."""
     return _in_week(first, 0, SUNDAY) if re.fullmatch(r"(on )?(last |this |next )?week(end)?", words) else first
-
-
-def _length(stretch: str) -> timedelta:
-    count, unit = stretch.split()
-    days = {"day": 1, "week": 7, "fortnight": 14}[unit.removesuffix("s")]
-    return timedelta(days * (1 if count in ("a", "an") else number(count)))
 
 
 def _weekday(word: str) -> int | None:

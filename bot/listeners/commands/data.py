@@ -14,7 +14,7 @@ from bot.slack.place import Place
 from shop import customers, hours
 from shop.errors import Refusal
 from shop.files import exports
-from shop.language.days import date_readings, parse_days, repeats_every
+from shop.language.days import STRETCH, date_readings, length_of, parse_days, repeats_every
 from shop.language.words import quoted, tidy
 from shop.storage.tx import Tx
 
@@ -68,7 +68,19 @@ async def forget_customer(tx: Tx, call: Invocation) -> Card:
 
 
 def _period(words: str, today: date) -> tuple[date, date]:
+    if recent := re.fullmatch(rf"(?:the )?(?:last|past) ({STRETCH})", words):
+        return min(today, today - length_of(recent[1]) + timedelta(days=1)), today
+    if re.fullmatch(r"20\d\d", words):
+        return date(int(words), 1, 1), date(int(words), 12, 31)
     match words.split():
+        case ["since", *day]:
+            return dates.nearby_days(" ".join(day), today, ahead=0)[0], today
+        case ["year"]:
+            return _period(str(today.year), today)
+        case ["last", "year"]:
+            return _period(str(today.year - 1), today)
+        case ["next", "month"]:
+            return _period("month", today.replace(day=1) + timedelta(days=31))
         case ["week"]:
             return parse_days("this week", today)
         case ["month"]:

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 
 from rapidfuzz import fuzz, process
 
+from bot.listeners.commands import suggestions
 from bot.listeners.commands.arguments import leading, unquoted
 from shop import hours
 from shop.errors import Refusal
 from shop.language.clocks import DAY_MINUTES, parse_spans
-from shop.language.days import MONTH, MONTHS, WEEKDAY, AmbiguousDay, parse_days, repeats_every
+from shop.language.days import MONTH, MONTHS, STRETCH, WEEKDAY, AmbiguousDay, length_of, parse_days, repeats_every
 from shop.language.words import RANGE, quoted, tidy
 from shop.setup import Absence
 
@@ -22,7 +23,7 @@ _HOURS = re.compile(rf"(?<!\S)(?:from )?{_CLOCK} ?(?:[-–—]|to) ?{_CLOCK}(?![
 _LISTS_DAYS = re.compile(rf"(\d\w* ?(of )?{MONTH}\.?|{MONTH}\.? \d\w*)[ ,&/+]+\d\d?(st|nd|rd|th)?$")
 # A reason like this is more likely a part of the date that could not be read.
 _MORE_OF_A_DATE = re.compile(
-    r"\d|^([&+-]|(next|to|through|and|from|after|before|at|early|late|all (week|month))\b)"
+    r"\d|^([&+-]|(next|to|through|and|from|after|before|at|early|late|week|all (week|month))\b)"
     rf"|\b({WEEKDAY}|tomorrow|till?|until|back|open|half.day|days|weeks|months|(an?|one|next|this|the) (week|month)"
     r"|fortnight|every|morning|afternoon|evening|noon|[ap]m)\b"
 )
@@ -43,8 +44,12 @@ def absence(text: str, today: date) -> Absence:
     unclear = f"I can’t tell when {quoted(text)} is. Write it like 24-26 Dec, or tomorrow 1pm-5pm."
     if timed and first != last:
         raise Refusal(unclear)
-    if reason == unquoted(reason) and _MORE_OF_A_DATE.search(tidy(reason)):
-        raise Refusal(f"{unclear} If {quoted(reason)} is only the reason, put it in quotes.")
+    if reason == unquoted(reason):
+        in_quotes = f"If {quoted(reason)} is only the reason, put it in quotes."
+        if _MORE_OF_A_DATE.search(tidy(reason)):
+            raise Refusal(f"{unclear} {in_quotes}")
+        if suggestions.takes_it_back(reason):
+            raise Refusal(f"To undo a closure use /desk reopen, and for time off /desk back. {in_quotes}")
     [(start, end)] = parse_spans(timed[0]) if timed else [(0, DAY_MINUTES)]
     return Absence(start=hours.at(first, start), end=hours.at(last, end), reason=unquoted(reason))
 
@@ -64,6 +69,9 @@ def _days_and_reason(text: str, timed: re.Match[str] | None, today: date) -> tup
         if timed and not timed.start() and not _NAMED_DAY.search(tidy(rest)):
             return [(today, today)], rest
         raise
+    # “We are away” does not begin with a Wednesday.
+    if reason and len(rest.removesuffix(reason).strip(" ,:")) < len("Wed"):
+        raise Refusal(f"{quoted(rest)} does not begin with a day. Write it like 24 Dec, or Wednesday.")
     # “5th Marhc” and “31st Feb” are not the coming 5th and 31st, with a reason.
     if reason and re.search(r"\d(st|nd|rd|th)$", tidy(rest.removesuffix(reason))) and _is_like_a_month(reason):
         raise Refusal(f"{quoted(rest)} is not a day on the calendar. Write it like 24 Dec.")
@@ -77,8 +85,8 @@ def _is_like_a_month(words: str) -> bool:
 
 def _readings(text: str, today: date) -> list[tuple[date, date]]:
     words = tidy(text).removeprefix("on ")
-    if match := re.fullmatch(r"(?:for )?([1-9]\d?) days?", words):
-        return [(today, today + timedelta(days=int(match[1]) - 1))]
+    if (match := re.fullmatch(rf"(?:for )?({STRETCH})", words)) and (length := length_of(match[1])):
+        return [(today, today + length - timedelta(days=1))]
     if words == "this week":
         return [(today, parse_days(words, today)[1])]
     if _LISTS_DAYS.search(words):

@@ -9,11 +9,11 @@ from bot.cards import guide, screens
 from bot.cards.roles import may, require
 from bot.cards.screens import Screen, Viewer
 from bot.listeners.commands import suggestions
-from bot.listeners.commands.invocation import Confirmation, Invocation, NeedsEmail, Unconfirmed
-from bot.listeners.commands.table import ALIASES, COMMANDS, Command
+from bot.listeners.commands.invocation import Answer, Confirmation, Invocation, NeedsEmail, Unconfirmed
+from bot.listeners.commands.table import ALIASES, COMMANDS, ONLY_ALONE, Command
 from bot.listeners.interactions import Press, on_press, open_modal
 from bot.slack import text
-from bot.slack.blocks import Card, Modal, notice
+from bot.slack.blocks import Card, Modal, context, notice
 from bot.slack.desk import Desk
 from bot.slack.outbox import Whisper
 from bot.tasks import PermanentFailure, TryLater
@@ -24,6 +24,7 @@ from shop.storage.tx import Tx
 
 LONGEST_LINE = 1000
 REMEMBER_ANSWER_SECONDS = 24 * 3600
+ASKING_HOW = ("help", "--help", "-h", "?")
 
 
 async def commanded(desk: Desk, payload: dict[str, Any]) -> dict[str, Any]:
@@ -31,6 +32,8 @@ async def commanded(desk: Desk, payload: dict[str, Any]) -> dict[str, Any]:
     # Decoding would put a channel's name in the place of its id.
     typed = text.decode(re.sub(r"(<#\w+)\|[^>]*>", r"\1>", payload.get("text") or ""))
     line = "".join(filter(str.isprintable, text.one_line(typed)))
+    # An example from the help, pasted after the command.
+    line = re.sub(r"(?i)^/?desk( |$)", "", line)
     answer = await _run(desk, payload["user_id"], line)
     if isinstance(answer, Modal):
         if await open_modal(desk, payload["trigger_id"], answer):
@@ -86,12 +89,26 @@ async def _answer(
         with tx.attempt():
             command, rest = _read(tx, user, line)
             require(tx, user, command.role)
-            handler = command.bare if command.bare and not rest else command.run
-            _check_arguments(command, rest)
-            answer = await handler(tx, Invocation(desk, user, rest, confirmed, emails))
-            return await screens.draw(tx, Viewer(desk, user), answer) if isinstance(answer, Screen) else answer
+            return await _carry_out(tx, command, Invocation(desk, user, rest, confirmed, emails))
     except Refusal as refusal:
         return notice(str(refusal))
+
+
+async def _carry_out(tx: Tx, command: Command, call: Invocation) -> Card | Modal:
+    how = f"{command.usage}: {command.explained}"
+    if call.text.lower() in ASKING_HOW:
+        return notice(how)
+    if call.text or not command.needs_arguments:
+        return await _shown(tx, call, await command.run(tx, call))
+    if not command.bare:
+        return notice(how)
+    present = await _shown(tx, call, await command.bare(tx, call))
+    assert isinstance(present, Card)
+    return Card(present.text, [*present.as_blocks(), context(text.escape(how))])
+
+
+async def _shown(tx: Tx, call: Invocation, answer: Answer) -> Card | Modal:
+    return await screens.draw(tx, Viewer(call.desk, call.user), answer) if isinstance(answer, Screen) else answer
 
 
 def _read(tx: Tx, user: str, line: str) -> tuple[Command, str]:
@@ -102,12 +119,14 @@ def _read(tx: Tx, user: str, line: str) -> tuple[Command, str]:
     # “Add service” is “service add”.
     for opening in (words[:2], words[1::-1], words[:1]):
         name, rest = names.get(_key(" ".join(opening))), words[len(opening) :]
+        if rest and tidy(" ".join(opening)) in ONLY_ALONE:
+            break
         if name in ALIASES:
             return _read(tx, user, " ".join([ALIASES[name], *rest]))
         # “Service delete …” is no search of the services.
         if name == "services" and rest and tidy(words[0]) == "service" and suggestions.names_an_action(rest[0]):
             break
-        if name and (COMMANDS[name].arguments or not rest):
+        if name and (COMMANDS[name].arguments or not rest or " ".join(rest).lower() in ASKING_HOW):
             return COMMANDS[name], " ".join(rest)
     raise Refusal(f"I don’t know {quoted(line)}. {_hint(tx, user, line)}")
 
@@ -118,8 +137,7 @@ def _hint(tx: Tx, user: str, line: str) -> str:
         case []:
             return "/desk help lists what you can do."
         case [only]:
-            example = f" For example: /desk {only.name} {only.example}" if only.example else ""
-            return f"Did you mean {only.usage}? {only.summary}{example}"
+            return f"Did you mean {only.usage}? {only.explained}"
         case several:
             return "\n".join(["One of these may be it:", *(f"• {each.usage}: {each.summary}" for each in several)])
 
@@ -127,11 +145,6 @@ def _hint(tx: Tx, user: str, line: str) -> str:
 def _key(name: str) -> str:
     """The same for `walk-in`, `Walk in` and `walkin`, and for `limits` and `limit`."""
     return "".join(word.removesuffix("s") for word in re.split("[ _-]", tidy(name).rstrip(":=")))
-
-
-def _check_arguments(command: Command, rest: str) -> None:
-    if not rest and not command.bare and command.arguments and not command.arguments.startswith("["):
-        raise Refusal(f"{command.usage}: {command.summary} For example: /desk {command.name} {command.example}")
 
 
 def _answered(press: Press, digest: str) -> str:

@@ -37,14 +37,14 @@ async def zone(tx: Tx, call: Invocation) -> Card:
 
 @rearranges
 def close(tx: Tx, call: Invocation) -> str:
-    closure = dates.absence(call.text, tx.local.date())
+    closure = _closure(tx, call)
     rota.add_absence(tx, None, closure, call.user)
     return f"Closed: {_with_reason(closure)}."
 
 
 @rearranges
 def reopen(tx: Tx, call: Invocation) -> str:
-    lifted = dates.absence(call.text, tx.local.date())
+    lifted = _closure(tx, call)
     rota.lift_absence(tx, None, lifted, call.user)
     return f"Open as usual: {rota.say_absence(lifted)}."
 
@@ -91,6 +91,10 @@ def back(tx: Tx, call: Invocation) -> str:
     lifted = dates.absence(rest, tx.local.date()) if rest else rota.rest_of_absence(tx, id)
     rota.lift_absence(tx, id, lifted, call.user)
     return f"{name} works as usual: {rota.say_absence(lifted)}."
+
+
+def _closure(tx: Tx, call: Invocation) -> Absence:
+    return dates.absence(re.sub(r"(?i)^(the )?(work)?shop ", "", call.text), tx.local.date())
 
 
 def _mechanic(tx: Tx, call: Invocation) -> tuple[str, str, str]:

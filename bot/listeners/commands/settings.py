@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bot.listeners.commands import arguments
+from bot.listeners.commands import arguments, suggestions
 from bot.listeners.commands.invocation import Invocation
 from bot.slack.blocks import Card, card, table
 from bot.slack.text import escape, mention
@@ -75,6 +75,12 @@ EXPIRY = _count("request_hours", "Requests expire after", "hours", 1, 200)
 BUFFER = Setting("buffer_minutes", "Buffer between jobs", _read_buffer, lambda _, count: hours.say_minutes(count))
 NOTICE = _count("notice_hours", "Notice for a booking", "hours", 0, 720)
 HORIZON = _count("horizon_days", "Calendar open for", "days", 1, LONGEST_HORIZON_DAYS)
+
+
+async def name(tx: Tx, call: Invocation) -> Card:
+    if suggestions.is_an_instruction(call.text.partition(" ")[0]):
+        call.confirm(Card(f"Call the shop “{escape(call.text)}”? To name it, type only the name after `/desk name`."))
+    return await NAME(tx, call)
 
 
 async def overview(tx: Tx, call: Invocation) -> Card:
@@ -154,10 +160,18 @@ async def set_fact(tx: Tx, call: Invocation) -> Card:
     if not match:
         raise Refusal("Give the fact’s name, then its text: /desk fact set address 14 Canal Street")
     id, text = admin.id_for(match[1] or match[2]), arguments.unquoted(match[3])
+    before = _what_it_said(tx.setup, id)
     admin.save_fact(tx, id, text, call.user)
-    return Card(f"The desk may now quote *{id}*: {escape(text)}")
+    return Card(f"The desk may now quote *{id}*: {escape(text)}{before}")
 
 
 async def remove_fact(tx: Tx, call: Invocation) -> Card:
-    admin.remove_fact(tx, id := slug(call.text), call.user)
-    return Card(f"Removed the fact *{id}*.")
+    id = slug(call.text)
+    before = _what_it_said(tx.setup, id)
+    admin.remove_fact(tx, id, call.user)
+    return Card(f"Removed the fact *{id}*.{before}")
+
+
+def _what_it_said(setup: Setup, fact: str) -> str:
+    """So that a fact which was lost by mistake can be put back."""
+    return f"\nIt was: {escape(setup.facts[fact])}" if fact in setup.facts else ""

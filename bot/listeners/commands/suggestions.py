@@ -16,7 +16,10 @@ from shop.setup import Setup
 
 
 class Subject(NamedTuple):
-    """Words for one thing, and the subcommands that show it, bring it about, undo it and change it."""
+    """Words for one thing, and the subcommands that show it, bring it about, undo it and change it.
+
+    The words are parted by spaces, and the subcommands by commas.
+    """
 
     words: str
     show: str = ""
@@ -43,7 +46,9 @@ SUBJECTS = (
     Subject(
         "service repair menu catalog catalogue", "services", "service add", "service remove", "service edit, price"
     ),
-    Subject("mechanic technician worker employee", "mechanics", "mechanic add", "mechanic remove", "days off"),
+    Subject(
+        "mechanic technician worker employee", "mechanics", "mechanic add", "mechanic remove", "days off"
+    ),
     Subject("admin administrator owner manager promote demote", "admins", "admin add", "admin remove"),
     Subject("staff employee team user colleague", "staff", "staff add", "staff remove"),
     Subject("channel", "channels", "channel add", "channel remove"),
@@ -65,7 +70,7 @@ SUBJECTS = (
     Subject("customer client search lookup", "find", "walk-in", "forget", "find"),
     Subject("tomorrow yesterday", do="day"),
     Subject("name rename", do="name"),
-    Subject("settings config configure preferences options", do="settings, setup"),
+    Subject("settings status config configure preferences options", do="settings, setup"),
     Subject("setup init install onboarding guide wizard started", do="setup"),
     Subject("help commands manual", do="help"),
     Subject("desk bot answer reply", do="resume", undo="pause"),
@@ -81,6 +86,8 @@ FILLER = "a an the is are on to of for from and we i my our shop please turn swi
 SWITCHES = {"stop": "pause", "disable": "pause", "off": "pause", "start": "resume", "enable": "resume", "on": "resume"}
 
 _ACTION_OF = {word: action for action, words in ACTIONS.items() for word in words.split()}
+# What is followed by a name of the owner's own choosing.
+_THINGS = {"fact", "tier", "channel", "mechanic"}
 _SUBJECT_WORDS = [word for subject in SUBJECTS for word in subject.words.split()]
 
 
@@ -110,6 +117,19 @@ def names_an_action(word: str) -> bool:
     return any(each in _ACTION_OF for each in _understood(folded(word), {*_ACTION_OF, *_SUBJECT_WORDS}))
 
 
+def takes_it_back(reason: str) -> bool:
+    """Whether what follows a day says only that its closure is off: “cancelled”, “remove it”."""
+    words = [word for word in folded(reason).split() if word not in (*FILLER.split(), "it", "longer", "anymore")]
+    undoing = ACTIONS["undo"].split()
+    # A fire is a good reason to close.
+    return bool(words) and all(word != "fire" and _understood(word, undoing)[0] in undoing for word in words)
+
+
+def is_an_instruction(word: str) -> bool:
+    """As in “name set …” or “name of the shop”. With a capital, it more likely begins a name."""
+    return word in ("is", "of", *ACTIONS["show"].split(), *ACTIONS["change"].split())
+
+
 def _by_meaning(words: list[str], actions: list[str], named: str) -> list[str]:
     words = [word[:-1] if word.endswith("s") and word[:-1] in _SUBJECT_WORDS else word for word in words]
     # “Rename” is a subject only where there is no other.
@@ -117,6 +137,10 @@ def _by_meaning(words: list[str], actions: list[str], named: str) -> list[str]:
     said = said - _ACTION_OF.keys() or ({named} if named else said)
     if not said:
         return []
+    # After “fact add” or “delete tier” come arguments, whatever they say.
+    opening = set(words[:2])
+    if opening & _ACTION_OF.keys() and (thing := opening & said & _THINGS):
+        said, actions = thing, actions[:1]
     first = min(said, key=_SUBJECT_WORDS.index)
     subjects = [each for each in SUBJECTS if first in each.words.split()]
     if named == "mechanic":
@@ -151,7 +175,8 @@ def _without_names(setup: Setup, text: str) -> tuple[str, str]:
 def _understood(word: str, known: Collection[str]) -> list[str]:
     """The known word that this one is a form or a misspelling of. `unpause` is `undo` and `pause`."""
     stem = re.sub(r"(?<=...)(s|d|ed|ing)$", "", word)
-    if found := next((each for each in (word, stem, f"{stem}e", f"{word}s") if each in known), None):
+    undoubled = re.sub(r"(.)\1$", r"\1", stem)
+    if found := next((each for each in (word, stem, f"{stem}e", undoubled, f"{word}s") if each in known), None):
         return [found]
     if slip := next((each for each in sorted(known) if _is_a_slip(word, each)), None):
         return [slip]

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bot.cards.roles import Role, may
-from bot.listeners.commands import data, floor, opening, prices, settings
+from bot.listeners.commands import data, floor, opening, prices, settings, suggestions
 from bot.listeners.commands.invocation import Handler, Invocation, opens
 from bot.slack.blocks import Card, context, section
 from bot.slack.text import escape
@@ -28,22 +28,40 @@ class Command(NamedTuple):
     def usage(self) -> str:
         return f"/desk {self.name} {self.arguments}".strip()
 
+    @property
+    def needs_arguments(self) -> bool:
+        return bool(self.arguments) and not self.arguments.startswith("[")
+
+    @property
+    def explained(self) -> str:
+        return self.summary + (f" For example: /desk {self.name} {self.example}" if self.example else "")
+
 
 async def show_help(tx: Tx, call: Invocation) -> Card:
     if not tx.is_staff(call.user):
         return Card("`/desk` is for the workshop’s staff. For prices, bookings and orders, just send me a message.")
     wanted, blocks = tidy(call.text), []
+    about = _mentioning(wanted) or suggestions.for_line(tx.setup, wanted, COMMANDS)
     for topic, commands in TOPICS.items():
         lines = [
             f"`{each.usage}` {escape(each.summary)}"
             + (f"\n      For example: `/desk {each.name} {escape(each.example)}`" if wanted and each.example else "")
             for each in commands
-            if may(tx, call.user, each.role) and wanted in f"{topic} {each.name} {each.summary}".lower()
+            if may(tx, call.user, each.role) and each.name in about
         ]
         blocks += [section("\n".join([f"*{topic}*", *lines]))] if lines else []
     if not blocks:
         raise Refusal(f"No subcommand of yours is about {quoted(wanted)}. /desk help lists them all.")
     return Card("What /desk can do", [*blocks, context("`/desk help WORD` narrows this list, and gives examples.")])
+
+
+def _mentioning(words: str) -> list[str]:
+    return [
+        each.name
+        for topic, commands in TOPICS.items()
+        for each in commands
+        if words in f"{topic} {each.name} {each.summary}".lower()
+    ]
 
 
 _mechanics, _services = opens("mechanics"), opens("services")
@@ -134,7 +152,7 @@ TOPICS: dict[str, list[Command]] = {
     "The shop": [
         Command("setup", "", "admin", "Set the shop up step by step, in forms.", opens("setup")),
         Command("settings", "", "admin", "Show the main settings.", settings.overview),
-        Command("name", "[NAME]", "admin", "The shop’s name.", settings.NAME, "Spoke & Chain"),
+        Command("name", "[NAME]", "admin", "The shop’s name.", settings.name, "Spoke & Chain"),
         Command("currency", "[CODE]", "admin", "The shop’s currency. Set it before any service.",
                 settings.currency, "USD"),
         Command("facts", "", "admin", "List what the desk may quote.", _facts),
@@ -174,3 +192,6 @@ ALIASES = {
     "booking limit": "limit booking",
     "refund limit": "limit refund",
 }
+# With arguments these only get a suggestion: “closures tomorrow” is a question, and “day off Ines Friday” may be
+# about one Friday or all of them.
+ONLY_ALONE = ("closures", "day off", "off day")

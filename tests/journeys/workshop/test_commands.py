@@ -5,6 +5,8 @@ import pytest
 from bot.listeners.commands import suggestions
 from bot.listeners.commands.table import COMMANDS, TOPICS
 from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
+from shop import admin
+from shop.errors import Refusal
 from shop.setup import Mechanic, Service, Setup
 from shop.storage import keys
 from tests.support.rig import ROOT
@@ -121,6 +123,8 @@ async def test_a_typo_gets_the_nearest_subcommand_that_the_caller_may_use(counte
         ("abolish pause", ["pause", "resume"]),
         ("Ines is not in today", ["sick", "away", "back"]),
         ("Ines is fine", ["mechanic add", "days off", "mechanic remove", "mechanics"]),
+        ("fact add parking Free until we close", ["fact set"]),
+        ("delete tier Holiday Club", ["tier remove"]),
         ("xyzzy", []),
     ],
 )
@@ -144,6 +148,21 @@ async def test_a_subcommands_two_words_may_come_in_either_order(counter, desk):
     assert "Tomo is no longer a mechanic" in await counter.says("remove mechanic Tomo")
     await counter.run("add service")
     assert desk.slack.modal(ADMIN).title == "Add a service"
+
+
+async def test_services_saved_together_may_swap_names_and_every_clash_is_named(counter, desk):
+    async def save(**names):
+        async def work(tx):
+            services = [Service(id=id, name=name, price=1, minutes=1) for id, name in names.items()]
+            admin.save_services(tx, services, ADMIN)
+
+        await desk.store.transact(work)
+
+    await save(a="Wash", b="Wax")
+    await save(a="Wax", b="Wash")
+    assert (await counter.setup()).services["a"].name == "Wax"
+    with pytest.raises(Refusal, match=r"“Wax” already \(a\).*d and e are both called “Oil”"):
+        await save(c="WAX", d="Oil", e="oil!")
 
 
 async def test_two_services_cannot_share_a_name(counter, desk):
@@ -344,6 +363,16 @@ async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
         ("service price flat-fix 25", "It was $20.00"),
         ("report December", "Tue 1 Dec to Thu 31 Dec 2026"),
         ("report next week", "Mon 11 Jan to Sun 17 Jan"),
+        ("report last 30 days", "Sun 6 Dec to Mon 4 Jan 2027"),
+        ("report since 1 Dec", "Tue 1 Dec to Mon 4 Jan 2027"),
+        ("report next month", "Mon 1 Feb to Sun 28 Feb 2027"),
+        ("report last year", "Thu 1 Jan to Thu 31 Dec 2026"),
+        ("close the shop for two weeks", "Closed: Mon 4 Jan to Sun 17 Jan"),
+        ("close tomorrow fire", "(reason: fire)"),
+        ("close tomorrow no power", "(reason: no power)"),
+        ("name Set Gear Cycles", "Shop name: Set Gear Cycles."),
+        ("/desk limits", "Booking limit"),
+        ("help unpause", "/desk resume"),
         ("find a-1001", "Customer · @Maya Chen"),
         ("import services", "Drop the file"),
     ],
@@ -386,3 +415,35 @@ async def test_a_new_services_form_is_filled_in_from_the_line(counter, desk, lin
 async def test_a_tier_of_several_words_can_be_given(counter):
     await counter.run("tier set Club Members 10%")
     assert "now in the tier club-members" in await counter.says(f"tier give {CUSTOMER} Club Members")
+
+
+async def test_a_question_or_an_undoing_is_never_taken_for_a_change(counter):
+    before = await counter.setup()
+    for line, answer in {
+        "closures tomorrow": "/desk close",
+        "day off Ines Friday": "/desk away",
+        "close tomorrow cancelled": "/desk reopen",
+        "close tomorrow remove it": "/desk reopen",
+        "sick Marek today no longer": "/desk back",
+        "close we are away": "does not begin with a day",
+        "close Monday week": "can’t tell when",
+        "name set Spoke & Chain": "Call the shop “set Spoke & Chain”?",
+        "name of the shop": "Call the shop",
+    }.items():
+        assert answer in await counter.says(line), line
+    for command in COMMANDS.values():
+        for asking in ("help", "--help", "?"):
+            assert command.usage in await counter.says(f"{command.name} {asking}"), command.name
+    assert await counter.setup() == before
+
+
+async def test_a_subcommand_that_lacks_its_arguments_says_what_they_are(counter):
+    for command in COMMANDS.values():
+        if command.needs_arguments:
+            assert f"/desk {command.name} {command.example}" in await counter.says(command.name)
+
+
+async def test_a_fact_that_is_replaced_or_removed_is_shown_as_it_was(counter):
+    await counter.run("fact set parking Behind the shop")
+    assert "It was: Behind the shop" in await counter.says("fact set parking None")
+    assert "It was: None" in await counter.says("fact remove parking")
