@@ -6,6 +6,9 @@ export function h(tag, properties = {}, ...children) {
   return element;
 }
 
+// Within this many pixels of a list's end, its reader has not scrolled away.
+export const NEAR_END = 80;
+
 const drawn = new WeakMap();
 
 // Make `parent` show `items`, each [data, draw]. Unchanged ones keep their element, and so their focus.
@@ -27,7 +30,7 @@ export function patch(parent, items) {
 
 // Patch a scrolling list, and stay at its end unless the reader has scrolled away.
 export function follow(list, items) {
-  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 80;
+  const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END;
   patch(list, items);
   if (atEnd) list.scrollTop = list.scrollHeight;
 }

@@ -7,6 +7,8 @@ import { syncModal } from "./surfaces.js";
 
 const byId = (id) => document.getElementById(id);
 const sides = [...byId("sides").children];
+// How many messages each side had when it was last on screen.
+const read = new Map();
 let panes;
 
 watch(() => {
@@ -17,6 +19,7 @@ watch(() => {
     byId("steps"),
     workspace.traces.map((trace) => [trace.ts, () => drawStep(trace)]),
   );
+  markUnread();
   syncModal();
 });
 
@@ -48,6 +51,16 @@ function show(side) {
   for (const button of sides) button.ariaPressed = String(button.dataset.side === side);
   for (const log of byId(side).querySelectorAll("[role=log]"))
     if (sides[0].offsetParent) log.scrollTop = log.scrollHeight;
+  markUnread();
+}
+
+// Or a visitor on a phone would not know that their request waits on the other side.
+function markUnread() {
+  for (const pane of panes) {
+    const count = pane.messages().length;
+    if (pane.root.offsetParent || !read.has(pane)) read.set(pane, count);
+    sides.find((button) => button.dataset.side === pane.root.id).classList.toggle("unread", count > read.get(pane));
+  }
 }
 
 function followPermalink({ origin, pathname }) {

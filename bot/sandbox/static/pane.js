@@ -1,7 +1,7 @@
 // One person's window on the workspace: who they are, where they are looking, and their composer.
 
 import { Composer, encodeFile, withIds } from "./composer.js";
-import { follow, h, patch } from "./dom.js";
+import { follow, h, NEAR_END, patch } from "./dom.js";
 import { act, workspace } from "./sandbox.js";
 import { avatar, drawHome, drawMessage } from "./surfaces.js";
 
@@ -42,6 +42,7 @@ export class Pane {
     this.takeKeys();
     this.takeDrops();
     this.notePresses();
+    this.followPictures();
   }
 
   // Tab steps over the messages to the composer, and Shift+Tab from there reaches the newest buttons first.
@@ -74,6 +75,15 @@ export class Pane {
     // Whoever scrolls is reading something else.
     for (const type of ["wheel", "touchmove"])
       this.log.addEventListener(type, () => (this.expected = null), { passive: true });
+  }
+
+  // A picture has no height until it has loaded, which is after the scroll to it.
+  followPictures() {
+    const onload = ({ target }) => {
+      const below = this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight;
+      if (target.matches(".file img") && below < target.height + NEAR_END) this.log.scrollTop = this.log.scrollHeight;
+    };
+    this.log.addEventListener("load", onload, { capture: true });
   }
 
   expectAnswer() {

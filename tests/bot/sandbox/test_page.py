@@ -1,9 +1,12 @@
 """The demo page: its guard over HTTP, and its behaviour in a real browser."""
 
+import io
+
 import pytest
+from PIL import Image
 from playwright.async_api import expect
 
-from bot.sandbox import CUSTOMER, STAFF, Sandbox
+from bot.sandbox import CUSTOMER, STAFF, STAFF_CHANNEL, Sandbox
 from bot.sandbox.page import mount
 from tests.bot.sandbox.kit import section, serve_toy_desk
 from tests.support.browser import browse
@@ -90,8 +93,12 @@ async def test_the_composer_takes_commands_notes_names_and_dropped_files_as_slac
     assert (said.text, said.files[0].data) == (f"// ask <@{STAFF}>", b"a")
 
 
-async def test_on_a_phone_a_press_shows_its_answer_and_the_composer_is_a_few_tabs_away(slack, connect, client):
+async def test_on_a_phone_whatever_is_new_is_seen_and_the_composer_is_a_few_tabs_away(slack, connect, client):
     app = await connect()
+
+    @app.event("message")
+    async def hear():
+        pass
 
     @app.action("go")
     async def answer(ack):
@@ -113,3 +120,15 @@ async def test_on_a_phone_a_press_shows_its_answer_and_the_composer_is_a_few_tab
         await first.click()
         await expect(side.get_by_text("Booked")).to_be_in_viewport()
         assert await side.get_by_role("log").evaluate("log => log.scrollWidth <= log.clientWidth")
+
+        picture = io.BytesIO()
+        Image.new("RGB", (200, 200)).save(picture, "PNG")
+        await slack.say(CUSTOMER, "My bike", files=[("bike.png", picture.getvalue(), "image/png")])
+        await expect(side.get_by_role("img", name="bike.png")).to_be_in_viewport(ratio=0.95)
+
+        other_side = page.get_by_role("button", name="Staff side")
+        await expect(other_side).not_to_have_class("unread")
+        await client.chat_postMessage(channel=STAFF_CHANNEL, text="Approve?")
+        await expect(other_side).to_have_class("unread")
+        await other_side.click()
+        await expect(other_side).not_to_have_class("unread")
