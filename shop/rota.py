@@ -7,8 +7,8 @@ from zoneinfo import available_timezones
 
 from rapidfuzz import fuzz, process, utils
 
-from shop import admin, bookings, hours
-from shop.errors import Refusal
+from shop import admin, bookings, calendar, hours
+from shop.errors import NoRoom, Refusal
 from shop.language.days import SHORT_WEEKDAYS
 from shop.language.words import quoted, tidy
 from shop.limits import CLOSURES
@@ -106,6 +106,21 @@ def rest_of_absence(tx: Tx, mechanic: str) -> Absence:
     tomorrow = today + timedelta(days=1)
     ends = [each.end for each in tx.setup.mechanics[mechanic].away if each.start < tomorrow]
     return Absence(start=today, end=max([tomorrow, *ends]))
+
+
+async def time_is_free(tx: Tx, booking: bookings.Booking) -> bool:
+    """Whether a job that lost its time could have it back."""
+    try:
+        await calendar.find_mechanic(tx, booking.plan.start, booking.plan.quote.minutes, booking.id)
+    except NoRoom:
+        return False
+    return True
+
+
+def can_be_booked(tx: Tx, start: datetime) -> bool:
+    """Whether a customer may still pick this time. A live card that asks is redrawn when the notice runs out."""
+    _, last = calendar.bookable(tx)
+    return start.date() <= last and tx.is_before(start - timedelta(hours=tx.setup.notice_hours))
 
 
 def say_weekdays(weekdays: list[int]) -> str:

@@ -21,7 +21,7 @@ from bot.cards import (
 )
 from bot.conversation import case_cards
 from bot.listeners import dropped_files, interactions
-from bot.listeners.commands import dispatch, guide_forms, prices, rearranging
+from bot.listeners.commands import dispatch, guide_forms, prices
 from bot.listeners.handlers import conversations, customers, decisions, navigation, pricing, workshop
 from bot.listeners.overview import board, home, morning, waiting
 from bot.slack import live
@@ -54,7 +54,6 @@ MODULES = (
     dispatch,
     dropped_files,
     guide_forms,
-    rearranging,
     navigation,
     prices,
     pricing,

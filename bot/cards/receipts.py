@@ -11,7 +11,7 @@ from bot.slack.blocks import Block, Card, actions, card, context, section, table
 from bot.slack.desk import Desk
 from bot.slack.live import live_card, on_live_cards_only
 from bot.slack.text import escape
-from shop import bookings, hours, refunds, requests
+from shop import bookings, hours, refunds, requests, rota
 from shop.bookings import Booking
 from shop.customers import Customer
 from shop.language import money
@@ -116,11 +116,27 @@ async def displaced(desk: Desk, tx: Tx, id: str) -> Card:
     booking = await tx.need(Booking, id)
     line = booking_line(tx.setup, booking)
     if not booking.needs_a_time:
-        return card(f"We could not keep this booking’s earlier time. It now stands as:\n{line}")
+        return card(f"This booking no longer needs a new time. It now stands as:\n{line}")
+    if not booking.change and (offer := await _time_back(tx, booking)):
+        return offer
     apology = card(f"Sorry, we can no longer keep this appointment:\n{line}", actions(_cancel_button(booking)))
     if booking.change:
         return Card(f"⏳ {when(booking.change)} waits for staff.").after(apology)
     return (await other_times(tx, booking)).after(apology)
+
+
+async def _time_back(tx: Tx, booking: Booking) -> Card | None:
+    plan = booking.plan
+    # A day is watched only while it is on offer, or each customer who left it would redraw the cards of the rest.
+    with tx.tracking():
+        if not await rota.time_is_free(tx, booking):
+            return None
+    tx.depend_on(keys.SETUP_REVISION)
+    if not (rota.can_be_booked(tx, plan.start) and await rota.time_is_free(tx, booking)):
+        return None
+    news = f"Good news: we can do {hours.say_when(plan.start)} after all. Press it to have your time back."
+    times = choices.times(tx.setup, booking.customer, [plan.start], plan.quote, booking_id=booking.id)
+    return Card(news, [section(news), *times.as_blocks(), *filter(None, [actions(*_change_buttons(booking, "Move"))])])
 
 
 @live_card("estimate", Booking)

@@ -1,23 +1,18 @@
 """What a change to hours, closures or mechanics does to booked jobs: shown first, and done on Confirm."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import date
 
-from bot.cards import choices, jobs
-from bot.cards.wording import booking_line
+from bot.cards import jobs, receipts
 from bot.listeners.commands.invocation import Handler, Invocation
 from bot.listeners.overview import morning
 from bot.slack.blocks import Card, context, section
-from bot.slack.desk import Desk
-from bot.slack.live import live_card
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import escape
-from shop import calendar, disruption, hours
+from shop import calendar, disruption, rota
 from shop.bookings import Booking
 from shop.disruption import Hit
-from shop.errors import NoRoom
 from shop.storage import keys
 from shop.storage.tx import Tx
 
@@ -44,7 +39,7 @@ def rearranges(change: Callable[[Tx, Invocation], str]) -> Handler:
     """Makes a subcommand of `change`, which edits the setup and says what it did."""
 
     async def handler(tx: Tx, call: Invocation) -> Card:
-        shut_out = [booking for booking in await _without_a_time(tx) if not await _time_is_free(tx, booking)]
+        shut_out = [booking for booking in await _without_a_time(tx) if not await rota.time_is_free(tx, booking)]
         said = change(tx, call)
         hits = await disruption.rehome(tx, call.user)
         await morning.schedule(tx)
@@ -53,7 +48,9 @@ def rearranges(change: Callable[[Tx, Invocation], str]) -> Handler:
                 f"\nBikes in the shop whose mechanic is away: {len(stuck)}. Give them to another in `/desk waiting`."
             )
         outcomes = await _outcomes(tx, hits)
-        outcomes += [(_offer_back(tx, booking), booking) for booking in shut_out if await _time_is_free(tx, booking)]
+        outcomes += [
+            (_offer_back(tx, booking), booking) for booking in shut_out if await rota.time_is_free(tx, booking)
+        ]
         if hits:
             count = f"{len(hits)} job{'s' * (len(hits) > 1)}"
             title = f"*Nothing has changed yet.* This would hit {count}:\n{said}"
@@ -64,19 +61,6 @@ def rearranges(change: Callable[[Tx, Invocation], str]) -> Handler:
     return handler
 
 
-@live_card("time_back", Booking)
-async def time_back(desk: Desk, tx: Tx, id: str) -> Card:
-    booking = await tx.need(Booking, id)
-    plan, line = booking.plan, booking_line(tx.setup, booking)
-    if not booking.needs_a_time or booking.change:
-        return Card(f"This booking’s earlier time was offered back. It now stands as:\n{line}")
-    tx.depend_on(keys.SETUP_REVISION)
-    if not (tx.is_before(plan.start) and await _time_is_free(tx, booking)):
-        return Card(f"Sorry, {hours.say_when(plan.start)} is no longer free. Write here if you’d like a new time.")
-    news = Card(f"Good news: we can do {hours.say_when(plan.start)} after all. Press it to have your time back.")
-    return choices.times(tx.setup, booking.customer, [plan.start], plan.quote, booking_id=id).after(news)
-
-
 async def _without_a_time(tx: Tx) -> list[Booking]:
     displaced = await tx.many(Booking, await tx.members(keys.DISPLACED_BOOKINGS))
     # Whoever has asked for another time already is left in peace.
@@ -84,19 +68,12 @@ async def _without_a_time(tx: Tx) -> list[Booking]:
     return sorted(coming, key=lambda each: (each.plan.start, each.id))
 
 
-async def _time_is_free(tx: Tx, booking: Booking) -> bool:
-    with suppress(NoRoom):
-        await calendar.find_mechanic(tx, booking.plan.start, booking.plan.quote.minutes, booking.id)
-        return True
-    return False
-
-
 def _offer_back(tx: Tx, booking: Booking) -> str:
     """They may have made other plans, so the job is not moved back unasked. Returns the outcome."""
-    plan, (earliest, last) = booking.plan, calendar.bookable(tx)
-    if booking.is_walk_in or plan.start < earliest or plan.start.date() > last:
+    if booking.is_walk_in or not rota.can_be_booked(tx, booking.plan.start):
         return "tell"
-    Post(to=Place.of(booking.origin), card=time_back.of(booking.id)).queue(tx)
+    # Posted afresh, since an edit notifies nobody. The copy that apologised retires.
+    Post(to=Place.of(booking.origin), card=receipts.displaced.of(booking.id)).queue(tx)
     return "time_back"
 
 

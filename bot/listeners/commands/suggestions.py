@@ -46,9 +46,7 @@ SUBJECTS = (
     Subject(
         "service repair menu catalog catalogue", "services", "service add", "service remove", "service edit, price"
     ),
-    Subject(
-        "mechanic technician worker employee", "mechanics", "mechanic add", "mechanic remove", "days off"
-    ),
+    Subject("mechanic technician worker employee", "mechanics", "mechanic add", "mechanic remove", "days off"),
     Subject("admin administrator owner manager promote demote", "admins", "admin add", "admin remove"),
     Subject("staff employee team user colleague", "staff", "staff add", "staff remove"),
     Subject("channel", "channels", "channel add", "channel remove"),

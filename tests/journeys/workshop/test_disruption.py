@@ -90,7 +90,9 @@ async def test_undoing_a_change_offers_customers_their_time_back_once(counter, d
     assert "Have been offered their time back · 1" in shown
     assert "Please tell them" in shown and "Wanda Walker" in shown
     assert "time back" not in await counter.says("mechanic add Bo")
+    assert not any("Sorry" in each.shown for each in desk.dm())
     offer = desk.dm()[-1]
+    assert {"Move", "Cancel"} <= set(offer.buttons)
     await desk.press(offer, "Fri 8 Jan, 09:00")
     assert [each.buttons for each in desk.dm() if each.ts == offer.ts] == [[]]
     booking = (await desk.bookings())[0]
@@ -103,7 +105,17 @@ async def test_a_time_offered_back_is_withdrawn_once_another_has_taken_it(counte
     await counter.press(await counter.run("close Friday"), "Confirm")
     await counter.run("reopen Friday")
     await desk.book("flat-fix", user=OTHER_CUSTOMER)
-    assert "no longer free" in desk.dm()[-1].shown
+    assert "Sorry" in desk.dm()[-1].shown
+    assert "Fri 8 Jan, 09:00" not in desk.dm()[-1].buttons
+
+
+async def test_a_time_offered_back_is_withdrawn_when_the_notice_runs_out(counter, desk):
+    await desk.book("flat-fix")
+    await counter.press(await counter.run("close Friday"), "Confirm")
+    await counter.run("reopen Friday")
+    assert "Good news" in desk.dm()[-1].shown
+    await desk.wait("2027-01-08T07:30")
+    assert not any("Good news" in each.shown for each in desk.dm())
 
 
 @pytest.mark.parametrize("second", ["Confirm", "Leave it"])
