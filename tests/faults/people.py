@@ -80,6 +80,8 @@ class Customer:
         said = self._type(f"Move it to {start.date()}", move, self.random.choice((self.dm, self.here)))
         answer = await self._answer(said, r"Booked \(changed\)|Free times")
         if "Free times" in answer.shown:
+            if _label(start) not in answer.buttons:
+                answer = await self._press_for(answer, f"More on {_day(start)}", "Free times", again="Free times")
             await self._press_for(answer, _label(start), r"Booked \(changed\)")
         want.status, want.start = "booked", start.isoformat()
 
@@ -269,8 +271,12 @@ def _place(message):
     return message.channel, message.thread or (None if in_dm or message.from_bot else message.ts)
 
 
+def _day(start):
+    return f"{start:%a} {start.day} {start:%b}"
+
+
 def _label(start):
-    return f"{start:%a} {start.day} {start:%b}, {start:%H:%M}"
+    return f"{_day(start)}, {start:%H:%M}"
 
 
 def _status(answer, success):
