@@ -6,7 +6,7 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 
 from shop.language import money
 from shop.report import Report, Takings, Workload
@@ -115,6 +115,8 @@ def _workloads(canvas: _Canvas, report: Report) -> None:
         return
     # The card lists the mechanics under the same numbers.
     names = [_legible(each.name, f"Mechanic {place}") for place, each in enumerate(report.mechanics, 1)]
+    if any(not _legible(each.name, "") for each in report.mechanics):
+        canvas.text(MARGIN, TEAM_TOP + len(names) * ROW, "The report names each mechanic beside their number.", 11)
     column = min(max(_width(name, 13) for name in names), 170)
     left, right = MARGIN + column + 14, RIGHT - 190
     for place, (name, load) in enumerate(zip(names, report.mechanics, strict=True)):
@@ -138,7 +140,7 @@ def _hours(load: Workload) -> str:
 
 
 def _legible(name: str, otherwise: str) -> str:
-    """The font has Latin, Greek and Cyrillic. Emoji are left out, and a name in another script is not attempted."""
+    """Emoji are left out. A name in a script that the font lacks, such as Chinese or Thai, is not attempted."""
     letters = unicodedata.normalize("NFC", " ".join(name.split()))
     if any(letter.isalnum() and not _can_draw(letter) for letter in letters):
         return otherwise
@@ -146,7 +148,10 @@ def _legible(name: str, otherwise: str) -> str:
 
 
 def _can_draw(letter: str) -> bool:
-    """A font draws all that it lacks as one and the same box."""
+    # Without the system's FriBiDi, Pillow would draw Hebrew and Arabic backwards.
+    if unicodedata.bidirectional(letter) in ("R", "AL") and not features.check("raqm"):
+        return False
+    # A font draws all that it lacks as one and the same box.
     return bytes(_font(12).getmask(letter)) != bytes(_font(12).getmask("\uffff"))
 
 
@@ -156,4 +161,4 @@ def _width(text: str, size: int) -> float:
 
 @cache
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(FONT, size * SCALE, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(FONT, size * SCALE)

@@ -3,7 +3,7 @@
 import io
 from datetime import date, datetime
 
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, features
 
 from bot.cards import chart
 from bot.cards.reports import SendReport
@@ -73,12 +73,15 @@ async def test_a_month_lists_a_large_team_and_whoever_has_left_it(desk):
     assert "21. ines: 20 min booked, with no working time" in shown
 
 
-async def test_the_chart_draws_a_name_as_it_is_spelled_or_else_by_its_number(menu_desk):
+async def test_the_chart_draws_a_name_as_it_is_spelled_or_else_by_its_number(menu_desk, monkeypatch):
     async def picture(name):
         await menu_desk.change(mechanics={"only": Mechanic(name=name)})
         await report(menu_desk, *WEEK)
         return menu_desk.dm(ADMIN)[-1].files[0].data
 
-    numbered = await picture("Mechanic 1")
-    assert await picture("健太") == numbered
-    assert len({numbered, *[await picture(name) for name in ("Søren", "Soren", "Дмитро")]}) == 4
+    numbered = await picture("健太")
+    assert await picture("สมชาย") == numbered
+    assert len({numbered, *[await picture(name) for name in ("Søren", "Soren", "Дмитро", "Արամ", "გიორგი")]}) == 6
+    assert (await picture("محمد") != numbered) == features.check("raqm")
+    monkeypatch.setattr(features, "check", lambda _: False)
+    assert await picture("דוד") == numbered
