@@ -61,8 +61,8 @@ def _takings(canvas: _Canvas, report: Report) -> None:
         return f"{int(whole):,}" + (f".{fraction}" if fraction.strip("0") else "")
 
     count = f"{report.bookings:,} booking{'' if report.bookings == 1 else 's'}"
-    total = f"{count}, {figure(report.value)} in all" if report.bookings else ""
-    canvas.heading(116, f"Booked each day, in {report.currency}", total)
+    total = f"{count}, {figure(report.value)} in all" if report.value else count
+    canvas.heading(116, f"Booked each day, in {report.currency}", total if report.bookings else "")
     ticks = _ticks(max(day.value for day in report.days))
     left = MARGIN + max(_width(figure(tick), 12) for tick in ticks) + 8
     step = (RIGHT - left) / len(report.days)

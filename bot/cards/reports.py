@@ -47,7 +47,9 @@ class SendChart(Upload):
 
 def _card(report: Report) -> Card:
     def counted(count: int, worth: int) -> str:
-        return f"{count:,}, worth {money.show(worth, report.currency)}" if count else "None"
+        if not count:
+            return "None"
+        return f"{count:,}, worth {money.show(worth, report.currency)}" if worth else f"{count:,}"
 
     figures = {
         "Bookings": counted(report.bookings, report.value),
@@ -71,6 +73,7 @@ def _card(report: Report) -> Card:
             ),
             context(
                 "Bookings count on the day of the job, unless cancelled, missed or still waiting. "
+                "Work priced on request adds nothing until staff price it, and a range adds its lower end. "
                 "Working time is by today’s opening hours, less closures and time off."
             ),
         ],

@@ -9,7 +9,8 @@ from bot.cards import chart
 from bot.cards.reports import SendReport
 from bot.sandbox import ADMIN, OTHER_CUSTOMER, STAFF
 from bot.slack.place import Place
-from shop.setup import Absence, Mechanic
+from shop.language.prices import parse_price
+from shop.setup import Absence, Mechanic, Service
 from shop.storage import keys
 from tests.support.model_server import call
 from tests.support.rig import FRIDAY_14, TUESDAY_9
@@ -85,3 +86,13 @@ async def test_the_chart_draws_a_name_as_it_is_spelled_or_else_by_its_number(men
     assert (await picture("محمد") != numbered) == features.check("raqm")
     monkeypatch.setattr(features, "check", lambda _: False)
     assert await picture("דוד") == numbered
+
+
+async def test_work_that_has_no_price_yet_is_not_reported_as_worth_nothing(desk):
+    poa = parse_price("POA", "USD")
+    await desk.change(services={"paint": Service(id="paint", name="Respray", minutes=30, **poa.model_dump())})
+    await desk.book("paint", slot="2027-01-12T09:00")
+    await desk.press(desk.staff_cards()[-1], "Approve", STAFF)
+    shown, _ = await report(desk, date(2027, 1, 12), date(2027, 1, 12))
+    assert "1" in shown.splitlines()
+    assert "$0.00" not in shown
