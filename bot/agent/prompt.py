@@ -74,7 +74,8 @@ def shortened(messages: Sequence[Message]) -> list[Message]:
 
 @lru_cache(maxsize=4)
 def specs(setup: Setup, manner: Manner) -> list[ToolSpec]:
-    return [tool.spec(setup, brief=manner.as_json) for tool in tools.offered(cards_only=not manner.trusted)]
+    offered = tools.offered(cards_only=not manner.trusted)
+    return [tool.spec(setup, brief=manner.as_json) for tool in offered if not (manner.as_json and tool.native_only)]
 
 
 @lru_cache(maxsize=2)

@@ -19,6 +19,7 @@ SHORT_TEXT = AfterValidator(lambda text: clip(one_line(text), 100))
 LONG_TEXT = AfterValidator(lambda text: clip(text.strip(), 1000))
 
 ServiceId = Annotated[str, WithJsonSchema({"type": "string", "format": "service"})]
+Search = Annotated[str, WithJsonSchema({"type": "string", "format": "search"})]
 # The model passes on what the customer said, and the shop does the arithmetic.
 Day = Annotated[str, WithJsonSchema({"type": "string", "format": "day"})]
 Clock = Annotated[str, WithJsonSchema({"type": "string", "format": "clock"})]
@@ -54,10 +55,21 @@ def with_choices(schema: JsonSchemaValue, setup: Setup, *, patterns: bool) -> Js
         return schema | {"items": with_choices(schema["items"], setup, patterns=patterns)}
     kind, rest = schema.get("format"), {key: value for key, value in schema.items() if key != "format"}
     if kind == "service":
-        return rest | {"enum": list(setup.services)} if 0 < len(setup.services) <= MOST_SERVICES_LISTED else rest
+        return rest | {"enum": list(setup.services)} if _is_listed(setup) else rest
+    if kind == "search":
+        return rest
     if kind in _PATTERNS:
         return rest | {"pattern": _PATTERNS[kind]} if patterns else rest
     return schema
+
+
+def is_needless(schema: JsonSchemaValue, setup: Setup) -> bool:
+    """A model that sees the whole catalog has no need to search it."""
+    return schema.get("format") == "search" and _is_listed(setup)
+
+
+def _is_listed(setup: Setup) -> bool:
+    return 0 < len(setup.services) <= MOST_SERVICES_LISTED
 
 
 def is_quoted(text: str, source: str) -> bool:

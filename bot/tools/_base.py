@@ -15,7 +15,7 @@ from bot.slack.desk import Desk
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import one_line
-from bot.tools._arguments import LONG_TEXT, SHORT_TEXT, Terse, with_choices
+from bot.tools._arguments import LONG_TEXT, SHORT_TEXT, Terse, is_needless, with_choices
 from shop import requests
 from shop.errors import Refusal
 from shop.requests import PausedCall, Proposal, Request
@@ -112,7 +112,8 @@ class Tool(BaseModel):
     once_per_card: ClassVar[bool] = False
     # Offered only to a model whose own words customers do not see.
     cards_only: ClassVar[bool] = False
-    # Left out on the JSON route, where each argument costs a small model time and accuracy.
+    # It, or these arguments, are left out on the JSON route, where each choice costs a small model accuracy.
+    native_only: ClassVar[bool] = False
     extra_arguments: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -133,7 +134,7 @@ class Tool(BaseModel):
         parameters["properties"] = {
             name: with_choices(schema, setup, patterns=brief)
             for name, schema in parameters["properties"].items()
-            if not (brief and name in cls.extra_arguments)
+            if not (brief and (name in cls.extra_arguments or is_needless(schema, setup)))
         }
         function = {"name": cls.name, "description": cls.description(), "parameters": parameters}
         return {"type": "function", "function": function}

@@ -22,7 +22,7 @@ ANOTHER_BIKE = "If it is for another bike, that one needs a label of its own."
 
 
 class BookRepair(BookingTool):
-    """Book services for one bike, once the customer has chosen a time. The shop prices it and sends the receipt."""
+    """Book services for one bike, at a day and time that the customer names."""
 
     extra_arguments = ("slot_id",)
 

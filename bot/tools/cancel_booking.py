@@ -7,7 +7,7 @@ from shop import bookings
 
 
 class CancelBooking(AboutBookings):
-    """Cancel a booking, confirmed or still waiting for staff."""
+    """Cancel a booking, when they ask for that."""
 
     writes = True
 

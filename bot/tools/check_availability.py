@@ -20,7 +20,7 @@ PARTS_OF_DAY = {None: availability.WHOLE_DAY, "morning": (0, 12 * 60 - 1), "afte
 
 
 class CheckAvailability(AboutBookings):
-    """Show free times, as buttons that book. Use it when the customer has not chosen an exact time."""
+    """Show free times as buttons that book, when they name no exact time."""
 
     extra_arguments = ("only_that_day", "part_of_day", "bike_label", "booking_id")
 

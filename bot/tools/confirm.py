@@ -8,7 +8,7 @@ from bot.tools._base import Outcome, Preview, Tool, Visit
 from shop import bookings
 from shop.errors import Refusal
 
-NOT_DONE = "not done: the customer must press Confirm on the card that they now see"
+NOT_DONE = "not done until the customer presses Confirm"
 
 
 class Confirm(Tool):

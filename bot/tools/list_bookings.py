@@ -5,7 +5,7 @@ from shop import bookings, requests
 
 
 class ListBookings(AboutBookings):
-    """The customer's open bookings, each with its progress, and requests that wait for staff."""
+    """Show their bookings: when each is, and how far it has got."""
 
     private = True
 

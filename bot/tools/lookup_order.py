@@ -8,7 +8,7 @@ from shop.language import money
 
 
 class LookupOrder(AboutAnOrder):
-    """Show one of the customer's orders: where it is, its items, total and refunds. With no id, list them."""
+    """Show an order: where it is, its items, total and refunds. With no id, list their orders."""
 
     async def resolve(self, visit: Visit) -> Tool:
         return self if self.order_id else ListOrders()

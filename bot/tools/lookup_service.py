@@ -1,7 +1,7 @@
 from bot.cards import choices, wording
 from bot.cards.service_menu import service_menu
 from bot.slack.blocks import notice
-from bot.tools._arguments import ServiceId
+from bot.tools._arguments import Search, ServiceId
 from bot.tools._base import Outcome, Visit
 from bot.tools._booking import AboutBookings
 from shop import catalog, customers
@@ -9,10 +9,10 @@ from shop.setup import Service, Setup
 
 
 class LookupService(AboutBookings):
-    """Show what services cost, or the services that may fix a fault. With neither argument, list them all."""
+    """Show what services cost, or those that may fix a fault."""
 
     service_ids: list[ServiceId] | None = None
-    query: str | None = None
+    query: Search | None = None
 
     async def run(self, visit: Visit) -> Outcome:
         setup, customer = visit.tx.setup, await customers.get(visit.tx, visit.customer)

@@ -14,7 +14,7 @@ from shop.requests import Proposal
 
 
 class MoveBooking(BookingTool):
-    """Change a booking that the customer already has: its day and time, its work, or both."""
+    """Move a booking that they already have, or change its work."""
 
     rule = f"{BookingTool.rule} Moving an approved booking with the same work needs no new approval."
     extra_arguments = ("slot_id",)

@@ -6,6 +6,8 @@ from shop import customers
 class RecallBikes(Tool):
     """List the saved bikes, when the customer asks which you have."""
 
+    native_only = True
+
     async def run(self, visit: Visit) -> Outcome:
         bikes = (await customers.get(visit.tx, visit.customer)).bikes
         text = f"Your bikes: {', '.join(map(str, bikes))}." if bikes else "I have no bikes saved for you."

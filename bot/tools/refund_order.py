@@ -20,7 +20,7 @@ EARLIER_MESSAGES = 3
 
 
 class RefundOrder(AboutAnOrder, GuardedTool):
-    """Refund part or all of an order, when the customer asks for money back."""
+    """Refund an order, when they ask for money back."""
 
     rule = (
         "Needs staff when the amount, plus the customer's unapproved refunds of the last 30 days, is above the "

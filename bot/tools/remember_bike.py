@@ -7,7 +7,7 @@ from shop.errors import Refusal
 
 
 class RememberBike(Tool):
-    """Save a bike when the customer tells you what they ride. The label is what they call it."""
+    """Save a bike whose make they tell you, under what they call it."""
 
     writes = True
     extra_arguments = ("notes",)

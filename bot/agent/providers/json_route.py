@@ -42,13 +42,13 @@ def schema_for(tools: Sequence[ToolSpec], *, may_speak: bool) -> Schema:
     # Order matters: a model that has first put the message into English chooses better.
     properties: Schema = {
         "english": {"type": "string", "maxLength": LONGEST_TRANSLATION},
+        "category": {"type": "string", "enum": get_args(Category)},
         "actions": {
             "type": "array",
             "items": {"anyOf": actions},
             "minItems": 0 if may_speak else 1,
             "maxItems": MOST_ACTIONS,
         },
-        "category": {"type": "string", "enum": get_args(Category)},
         **({"reply": _nullable({"type": "string", "maxLength": LONGEST_REPLY})} if may_speak else {}),
         "done": {"type": "boolean"},
     }
