@@ -1,5 +1,6 @@
 """Runs one tool call, so that whatever happens it ends in a result that the model can read."""
 
+from contextlib import suppress
 from functools import partial
 
 from pydantic import ValidationError
@@ -11,11 +12,12 @@ from bot.agent.desk import AgentVisit
 from bot.agent.model import Reply, ToolCall
 from bot.agent.padding import is_padding
 from bot.cards import answers
-from bot.conversation.memory import HeldCard, remember
+from bot.conversation.memory import HeldCard, Thread, remember
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from bot.tools.confirm import Confirm
 from bot.tools.list_bookings import ListBookings
 from shop.errors import NoRoom, Refusal
+from shop.storage.tx import Tx
 
 # The call could not be read, so the customer has no card about it.
 MISTAKE = {"customer_was_told": False}
@@ -23,6 +25,10 @@ MISTAKE = {"customer_was_told": False}
 
 class _AskedTwice(Refusal):
     """One reply holds the same write twice."""
+
+
+class _HasEffects(Exception):
+    """Undoes what a tool did without the customer's press."""
 
 
 async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[Result]:
@@ -41,7 +47,7 @@ async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[
 async def settle(visit: AgentVisit, call: ToolCall, *, scripted: bool, trusted: bool) -> Result:
     """Unless the caller is `trusted`, a write becomes a card that asks the customer."""
     trace(visit, "call", call.name, call.arguments)
-    visit.call_id = call.id
+    visit.call_id, visit.by_button = call.id, scripted and not visit.said
     try:
         tool = _read(call, scripted)
         if not trusted and not scripted:
@@ -51,7 +57,9 @@ async def settle(visit: AgentVisit, call: ToolCall, *, scripted: bool, trusted: 
         if scripted:
             await visit.tell(answers.NO_SENSE)
     else:
-        result = await _run(visit, tool, trusted=trusted, may_quote=trusted or scripted)
+        result = await _run(
+            visit, tool, ask_first=visit.turn.ask_first or not trusted, unproven=not (trusted or scripted)
+        )
     trace(visit, "pause" if result.get("status") == WAITING else "result", call.name, as_text(result))
     return result
 
@@ -98,7 +106,8 @@ def _read(call: ToolCall, scripted: bool) -> Tool:
         raise Refusal(f"Bad arguments. {'; '.join(faults)}.") from None
 
 
-async def _run(visit: Visit, asked: Tool, *, trusted: bool, may_quote: bool) -> Result:
+async def _run(visit: Visit, asked: Tool, *, ask_first: bool, unproven: bool) -> Result:
+    """With `ask_first`, a write becomes a confirm card. An `unproven` model's words stay off a refusal's card."""
     tool, fingerprint = asked, ""
     try:
         with visit.tx.attempt():
@@ -107,15 +116,13 @@ async def _run(visit: Visit, asked: Tool, *, trusted: bool, may_quote: bool) -> 
                 fingerprint = _fingerprint(tool)
                 if earlier := _done_already(visit, tool, fingerprint):
                     return earlier
-                if not trusted and not isinstance(tool, Confirm):
-                    tool = Confirm.of(tool)
-            outcome = await tool.run(visit)
+            outcome = await (_run_if_harmless(visit, tool) if ask_first else tool.run(visit))
     except Refusal as refusal:
-        if not may_quote and await own_words.are_repeated(visit, asked, refusal):
+        if unproven and await own_words.are_repeated(visit, asked, refusal):
             return {"error": str(refusal), **MISTAKE}
         # A trusted model is asked again, and may only have stuttered.
-        outcome = await refused(visit, tool, refusal, explain=not (trusted and isinstance(refusal, _AskedTwice)))
-    if (asked.is_private() or tool.is_private()) and visit.place.shared:
+        outcome = await refused(visit, tool, refusal, explain=unproven or not isinstance(refusal, _AskedTwice))
+    if (asked.is_private() or tool.is_private() or outcome.private) and visit.place.shared:
         outcome = await _by_dm(visit, tool, outcome)
     if fingerprint and "error" not in outcome.result and not outcome.asks:
         _note_write(visit, fingerprint, outcome.result)
@@ -123,6 +130,25 @@ async def _run(visit: Visit, asked: Tool, *, trusted: bool, may_quote: bool) -> 
         visit.thread.last_made = made_by(outcome.result)
     _hold_card(visit, tool, outcome)
     return outcome.result
+
+
+async def _run_if_harmless(visit: Visit, tool: Tool) -> Outcome:
+    """Goes by what a tool does, since a custom one need not say that it writes."""
+    if tool.button_only and (isinstance(tool, Confirm) or not tool.writes):
+        return await tool.run(visit)
+    if not tool.writes:
+        before, told = _effects(visit.tx), visit.turn.told
+        with suppress(_HasEffects), visit.tx.attempt():
+            outcome = await tool.run(visit)
+            if _effects(visit.tx) != before:
+                raise _HasEffects
+            return outcome
+        visit.turn.told = told
+    return await Confirm.of(tool).run(visit)
+
+
+def _effects(tx: Tx) -> tuple[list[list[str]], int]:
+    return [command for command in tx.commands() if not command[1].startswith(Thread.key(""))], len(tx.pushes)
 
 
 def _fingerprint(tool: Tool) -> str:
@@ -147,7 +173,8 @@ def _note_write(visit: Visit, fingerprint: str, result: Result) -> None:
 
 
 def _hold_card(visit: Visit, tool: Tool, outcome: Outcome) -> None:
-    turn, topic = visit.turn, tool.card_topic()
+    # A question stands until it is answered, whatever else the turn shows.
+    turn, topic = visit.turn, str(outcome.card) if outcome.asks else tool.card_topic()
     turn.told |= outcome.told
     if outcome.card or outcome.told:
         turn.cards = [
@@ -166,7 +193,7 @@ async def _by_dm(visit: Visit, tool: Tool, outcome: Outcome) -> Outcome:
     gist = (
         {"error": "Refused."}
         if "error" in outcome.result
-        else {"status": outcome.result.get("status") if tool.writes else "ok"}
+        else {"status": outcome.result.get("status") if tool.writes or outcome.asks else "ok"}
     )
     result = gist | {"note": "The details went to the customer by DM."}
     return Outcome(result, answers.SENT_BY_DM, essential=True, asks=outcome.asks)

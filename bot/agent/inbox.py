@@ -19,7 +19,7 @@ from bot.conversation.tickets import Ticket
 from bot.slack.outbox import Post, Whisper
 from bot.slack.place import Place
 from bot.tasks import Task
-from bot.tools._base import Outcome
+from bot.tools._base import WAITING, Outcome
 from bot.tools._retry import at_another_time
 from shop import approvals, requests
 from shop.bookings import Booking
@@ -98,7 +98,9 @@ class Pressed(InboxEntry):
         return f"pressed “{self.label}”"
 
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        await self.turn(desk, lease, opening=f"[{self.gist()}]").step(self._press)
+        turn = self.turn(desk, lease, opening=f"[{self.gist()}]")
+        if (await turn.look()).turn.steps or not await turn.step(self._press):
+            await converse(turn)
 
     async def _press(self, visit: AgentVisit) -> bool:
         tool = tools.registry().get(self.tool)
@@ -121,7 +123,9 @@ class Pressed(InboxEntry):
         await perform(Reply({}, calls=(call,), scripted=True), visit)
         if once:
             remember(visit.thread.spent, *((self.ts, calls.made_by(result)) for result in visit.turn.written.values()))
-        return True
+        # What waits for staff is carried on from once they have decided.
+        done_now = [result for result in visit.turn.written.values() if result.get("status") != WAITING]
+        return not (visit.more_asked and done_now and await _carry_on(visit))
 
     async def _is_spent(self, visit: AgentVisit) -> bool:
         """A card of times works again once the booking that it made has been declined or cancelled."""
@@ -181,11 +185,9 @@ class Decided(InboxEntry):
         visit.thread.note(f"Request {request.id}{about} was {verdict}. The customer has been told.{note}")
         visit.turn.told = True
         # An offer is for the customer to answer, not the model.
-        if request.offer or not request.call.more_asked or not visit.desk.model or await silenced(visit):
+        if request.offer or not request.call.more_asked or not await _carry_on(visit):
             return await conclude(visit)
-        visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
-        visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
-        return not await outages.may_ask(visit.desk, visit.tx, self.user)
+        return False
 
     async def _carry_out(self, visit: AgentVisit, request: Request) -> Outcome:
         tx, tool = visit.tx, tools.paused(request)
@@ -199,6 +201,14 @@ class Decided(InboxEntry):
             request.note = str(refusal)
             await approvals.close(tx, request, "failed")
             return await calls.refused(visit, await at_another_time(tx, request) or tool, refusal, explain=False)
+
+
+async def _carry_on(visit: AgentVisit) -> bool:
+    """Readies the turn for the model to do the rest of what was asked. Returns whether it can be asked."""
+    visit.turn.written = {write: {"note": "Already asked for, and not repeated."} for write in visit.thread.writes}
+    visit.turn.cards = []
+    visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
+    return not await silenced(visit) and await outages.may_ask(visit.desk, visit.tx, visit.customer)
 
 
 @asynccontextmanager

@@ -8,7 +8,8 @@ from bot.agent.asking import Answer, ask
 from bot.agent.desk import AgentVisit
 from bot.agent.model import Reply
 from bot.agent.turn import Turn, call_a_person, conclude, leave_to_staff, silenced
-from bot.conversation.memory import MENU_RAN
+from bot.cards import choices
+from bot.conversation.memory import MENU_RAN, HeldCard
 
 MAX_STEPS = 8
 NOT_SENT = "Your words beside that call were not sent. Say whatever of them still matters."
@@ -103,6 +104,8 @@ async def _say(answer: Answer, objection: str | None, visit: AgentVisit) -> bool
 async def _in_place_of_words(visit: AgentVisit, *, trusted: bool) -> bool:
     """The cards so far, or those that the stand-in would show, or else a way to a person."""
     if visit.turn.told or visit.turn.cards or not visit.said:
+        if visit.said:
+            visit.turn.cards.append(HeldCard(card=choices.anything_else(visit.customer)))
         return await conclude(visit)
     if reply := await stand_in.if_understood(visit):
         return await perform(reply, visit, trusted=False)

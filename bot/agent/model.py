@@ -1,11 +1,15 @@
 """What the loop needs from a model, whoever provides it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.conversation.memory import Message
 from bot.conversation.tickets import Triage
 from bot.tools._base import ToolSpec
+
+# Their servers enforce schemas, and their native tool calls are dependable. Of other models we assume neither.
+OPENAI_MODEL = re.compile(r"(gpt-|o)\d")
 
 
 @dataclass(frozen=True)

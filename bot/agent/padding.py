@@ -10,21 +10,25 @@ from bot.agent.model import ToolCall
 
 def is_padding(call: ToolCall, calls: Sequence[ToolCall]) -> bool:
     """Whether the reply's other calls leave this one nothing to add."""
-    others, earlier = [each for each in calls if each is not call], calls[: calls.index(call)]
-    arguments: dict[str, Any] = from_json(call.arguments)
+    earlier, others = calls[: calls.index(call)], [each for each in calls if each.name != call.name]
     if call.name == "show_menu":
-        return bool(earlier) or any(each.name != call.name for each in others)
+        return bool(earlier or others)
     if call.name == "remember_bike":
-        return not arguments.get("make") and any(each.name != call.name for each in others)
-    if call.name in ("move_booking", "cancel_booking"):
-        return any(_same(each, arguments, "move_booking", "booking_id") for each in earlier)
+        return bool(others) and not _arguments(call).get("make")
     if call.name == "book_repair":
-        return any(_same(each, arguments, "move_booking", "day", "time", "slot_id") for each in others)
+        # The same work at the same time as a move. Twice as a booking, it may be for two bikes.
+        return any(each.name == "move_booking" and _agree(each, call, "day", "time", "service_ids") for each in others)
     if call.name == "check_availability":
-        return any(_same(each, arguments, "book_repair", "service_ids", "day") for each in others)
-    return False
+        return any(each.name == "book_repair" and _agree(each, call, "service_ids") for each in others)
+    if call.name == "move_booking":
+        return any(each.name == call.name and _agree(each, call, "booking_id") for each in earlier)
+    return any((each.name, each.arguments) == (call.name, call.arguments) for each in earlier)
 
 
-def _same(call: ToolCall, arguments: dict[str, Any], name: str, *fields: str) -> bool:
-    its = from_json(call.arguments)
-    return call.name == name and all(its.get(field) == arguments.get(field) for field in fields)
+def _agree(one: ToolCall, other: ToolCall, *names: str) -> bool:
+    return all(_arguments(one).get(name) and _arguments(one)[name] == _arguments(other).get(name) for name in names)
+
+
+def _arguments(call: ToolCall) -> dict[str, Any]:
+    arguments: dict[str, Any] = from_json(call.arguments)
+    return arguments

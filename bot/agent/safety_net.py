@@ -20,9 +20,10 @@ _LOAD_BEARING = (
 _SAFETY = (
     _near("brakes?|breaks|brake lever", rf"fail|gone|dead|useless|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
     _near(_LOAD_BEARING, "crack|snapped|split|bent|broke|sheared|fractur|(came|fell) off"),
-    _near("wheel|handlebars?", r"(came|fell|coming|falling) (off|loose)"),
-    _near("battery", r"hot\b|overheat|swol|swell|puff|bloat|bulg|smok|burn|hiss|melt|spark|leak|fire"),
-    r"\bno brakes\b|\blever (goes|pulls|sinks)\b.{0,25}\b(bar|grip|handlebar)|\bbike (can|won)'?t stop\b",
+    _near("wheel|handlebars?", r"(came|fell|coming|falling) off|loose"),
+    _near("battery", r"hot\b(?!.swap)|overheat|swol|swell|puff|bloat|bulg|smok|burn|hiss|melt|spark|leak|fire"),
+    r"\bno brakes\b|\bbrake.{0,20}\bno (resistance|bite|power)",
+    r"\blever (goes|pulls|sinks)\b.{0,25}\b(bar|grip|handlebar)|\bbike (can|won)'?t stop\b",
 )
 _BILLING = (
     _near(
@@ -52,19 +53,26 @@ RULES: tuple[tuple[Category, str], ...] = (
 
 
 _FAULT = (
-    r"(hot|overheat|swol|swell|puff|bloat|bulg|smok|burn|leak|crack|snapp|split|bent|broke|spongy|soft|weak|fail)\w*"
+    r"(hot|overheat|swol|swell|puff|bloat|bulg|smok|burn|leak"
+    r"|crack|snapp|split|bent|broke|spongy|soft|weak|fail|loose|complain)\w*"
 )
 # "Not hot", "isn't swollen or leaking", "no cracks": a denial, and the faults that directly follow it.
 _DENIED = re.compile(
-    r"\b(not|(is|are|was|does|has)n'?t|no|never|nothing( is)?|without)"
+    r"\b(not|(is|are|was|does|has)n'?t|no|neither|never|nothing( is)?|without)"
     rf"( (get\w*|got|been|look|feel|seem|too|very|even|really|any|visibl[ey]|at all))* {_FAULT}((,|,? n?or) {_FAULT})*"
 )
 
 
+# A comma or a joining word starts a clause about something else, unless it goes on with "it" or a bare verb.
+_NEW_CLAUSE = re.compile(r"(,| but| and| though)+ (?=(my|the|your|his|her|a|an|i) )")
+_DOUBTED = re.compile(r"\b(don't|dont|do not) (think|believe)[^.?!,]*")
+
+
 def by_rules(text: str) -> Triage:
-    words = text.lower().replace("’", "'")
+    words = _DENIED.sub(" ", text.lower().replace("’", "'"))
+    faults = _NEW_CLAUSE.sub(". ", _DOUBTED.sub(" ", words))
     summary = clip(one_line(text), 150) or "Sent a file"
     for category, pattern in RULES:
-        if re.search(pattern, _DENIED.sub(" ", words) if category == "safety" else words):
+        if re.search(pattern, faults if category == "safety" else words):
             return Triage.of(category, summary)
     return Triage.of("other", summary)

@@ -47,12 +47,20 @@ async def after_turn(visit: AgentVisit) -> None:
         SaveContact(user=user).queue(tx)
     if visit.turn.category or not visit.said:
         return
-    # A call about a repair or an order says enough of a subject that is known already.
-    routine = visit.turn.called and await tx.get(Ticket, place.key, guard=False)
-    if not routine and await outages.may_ask(visit.desk, tx, user):
+    if await outages.may_ask(visit.desk, tx, user):
         Classify(place=place, user=user, text=visit.said, files=list(visit.files)).queue(tx)
     else:
         await _file(tx, place, user, visit.said, visit.files, None)
+
+
+def safety_warning(said: str, summary: str) -> str:
+    english = f"{said}. {summary}"
+    if "battery" in english.lower():
+        return f"{answers.DO_NOT_RIDE} {answers.HOT_BATTERY}"
+    if by_rules(english).category == "safety":
+        return answers.DO_NOT_RIDE
+    # The rules cannot tell what the fault is, so it may be a battery.
+    return f"{answers.DO_NOT_RIDE} If an e-bike’s battery is at fault: {answers.HOT_BATTERY}"
 
 
 class SaveContact(Task):
@@ -94,7 +102,10 @@ class Classify(Task):
 
         async def record(tx: Tx) -> None:
             outages.count_tokens(tx, tokens, self.user)
-            await _file(tx, self.place, self.user, self.text, self.files, triage)
+            filed = await _file(tx, self.place, self.user, self.text, self.files, triage)
+            # The answer has gone out already, and without it.
+            if filed.category == "safety" and by_rules(self.text).category != "safety":
+                answers.send(tx, self.place, safety_warning(self.text, filed.summary))
             tx.finish()
 
         await desk.store.transact(record, [Ticket.key(self.place.key)], lease=lease)

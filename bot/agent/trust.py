@@ -1,6 +1,5 @@
 """How far a model is trusted, and how it is asked: by the settings, or else by what the probe found."""
 
-import re
 from datetime import timedelta
 from hashlib import sha256
 
@@ -9,7 +8,7 @@ from pydantic import BaseModel
 from bot import logs, metrics
 from bot.agent import probe
 from bot.agent.desk import AgentDesk, Model
-from bot.agent.model import ModelFailure
+from bot.agent.model import OPENAI_MODEL, ModelFailure
 from bot.agent.prompt import Manner
 from bot.cards import answers
 from bot.settings import ModelSettings
@@ -18,8 +17,6 @@ from shop.storage.lanes import Lease
 from shop.storage.record import Record
 from shop.storage.tx import Tx
 
-# Their native tool calls are dependable. Of other models we know only what the probe shows.
-OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
 RETRY_AFTER = timedelta(minutes=1)
 MOST_KEPT = 10
 

@@ -140,10 +140,4 @@ async def _safety_warning(visit: AgentVisit) -> str:
     if visit.turn.category != "safety" and by_rules(visit.said).category != "safety":
         return ""
     ticket = await visit.tx.get(Ticket, visit.place.key) if visit.turn.category else None
-    english = f"{visit.said}. {ticket.summary if ticket else ''}"
-    if "battery" in english.lower():
-        return f"{answers.DO_NOT_RIDE} {answers.HOT_BATTERY}"
-    if by_rules(english).category == "safety":
-        return answers.DO_NOT_RIDE
-    # The rules cannot tell what the fault is, so it may be a battery.
-    return f"{answers.DO_NOT_RIDE} If an e-bike’s battery is at fault: {answers.HOT_BATTERY}"
+    return triage.safety_warning(visit.said, ticket.summary if ticket else "")

@@ -16,7 +16,6 @@ from pydantic_core import to_json
 
 from bot.agent import context, prompt
 from bot.agent.desk import Model
-from bot.conversation.memory import Message
 from bot.conversation.tickets import CATEGORIES, Category
 from bot.slack.text import clip
 from bot.tools._base import Visit
@@ -24,7 +23,7 @@ from shop import catalog, customers
 from shop.language import figures, money
 from shop.setup import Setup
 
-MOST_SUMMED = 6
+MOST_SUMMED, MOST_BIKES = 6, 4
 # A JSON value that is a bare number. A custom tool may give an amount that way.
 _BARE_NUMBER = re.compile(r'"(?!minutes)\w+":"?(\d+(?:\.\d+)?)"?[,}]')
 _MACHINE_TALK = re.compile(r'</?(desk|tool_call|think)\b|\{\s*"\w+"\s*:', re.IGNORECASE)
@@ -89,7 +88,7 @@ def unknown_figure(evidence: Evidence, now: str, said: str, reply: str) -> str |
     """A figure of the customer's may be repeated only beside the true one, as in "not $35, but $55"."""
     setup = evidence.setup
     texts = [prompt.about_the_shop(setup), now, to_json(evidence.records).decode(), *evidence.results]
-    if amounts := figures.amounts_in(reply, setup.currency):
+    if amounts := [each for each in figures.amounts_in(reply, setup.currency) if not each.doubtful]:
         known = _known_amounts(evidence, texts, reply)
         stated = [{(value, currency) for value in each.readings for currency in each.currencies} for each in amounts]
         true = {pair for readings in stated for pair in readings & known}
@@ -120,13 +119,14 @@ def _known_amounts(evidence: Evidence, texts: Sequence[str], reply: str) -> set[
 
 
 def _worked_out(shown: set[tuple[Decimal, str]]) -> set[tuple[Decimal, str]]:
-    """Sums and differences of the true amounts that the reply itself shows."""
+    """Sums, differences and small multiples of the true amounts that the reply itself shows."""
     worked_out = set()
     for currency in {currency for _, currency in shown}:
         values = sorted(value for value, its in shown if its == currency)[:MOST_SUMMED]
         sums = [sum(some, Decimal()) for count in range(2, len(values) + 1) for some in combinations(values, count)]
         differences = [larger - smaller for smaller, larger in combinations(values, 2)]
-        worked_out |= {(value, currency) for value in sums + differences}
+        multiples = [value * count for value in values for count in range(2, MOST_BIKES + 1)]
+        worked_out |= {(value, currency) for value in sums + differences + multiples}
     return worked_out
 
 
@@ -134,7 +134,6 @@ def _results(visit: Visit) -> Iterator[str]:
     """In a shared thread, only this customer's: another's discount supports no price for them."""
     theirs = not visit.place.shared
     names: dict[str, str] = {}
-    message: Message
     for message in visit.thread.messages:
         names |= {call["id"]: call["function"]["name"] for call in message.get("tool_calls", ())}
         if message["role"] == "user" and visit.place.shared:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bot.slack.blocks import MOST_BLOCKS, Card, notice, prose
 from bot.slack.outbox import Post
+from bot.slack.place import Place
 from bot.slack.text import mention
 from shop.storage.tx import Tx
 
@@ -37,3 +38,7 @@ def alert(category: str, customer: str, said: str) -> Card:
 
 def tell_staff(tx: Tx, words: str) -> None:
     Post(card=notice(words)).queue(tx)
+
+
+def send(tx: Tx, to: Place, words: str) -> None:
+    Post(to=to, card=notice(words)).queue(tx)

@@ -38,6 +38,11 @@ def menu(customer: str, text: str = "What can I do for you?") -> Card:
     return card(text, menu_buttons(customer))
 
 
+def anything_else(customer: str) -> Card:
+    text = "If you asked for anything more, a person can help."
+    return Card(text, [section(text, person_button(customer))])
+
+
 def bare_menu(customer: str) -> Card:
     return Card("", list(filter(None, [menu_buttons(customer)])))
 

@@ -29,13 +29,15 @@ class Question(Record):
     card: Card
     booking: str = ""
     booking_as_asked: str = ""
+    # A digest of the facts that it shows.
+    shown: str = ""
     # What it says in place of its buttons.
     answer: str = ""
 
 
-async def ask(tx: Tx, customer: str, topic: str, asking: Card, about: Booking | None) -> Card:
+async def ask(tx: Tx, customer: str, topic: str, asking: Card, about: Booking | None, shown: str = "") -> Card:
     """A later question on the same topic takes the place of this one."""
-    question = Question(id=_id(customer, topic), card=asking)
+    question = Question(id=_id(customer, topic), card=asking, shown=shown)
     if about:
         question.booking, question.booking_as_asked = about.id, wording.booking_line(tx.setup, about)
     await tx.get(Question, question.id)
@@ -43,6 +45,11 @@ async def ask(tx: Tx, customer: str, topic: str, asking: Card, about: Booking | 
     tx.do("SADD", _asked_of(customer), question.id)
     tx.do("EXPIRE", _asked_of(customer), int(KEPT_FOR.total_seconds()))
     return question_card.of(question.id)
+
+
+async def is_open(tx: Tx, customer: str, topic: str, shown: str) -> bool:
+    question = await tx.get(Question, _id(customer, topic))
+    return bool(question and not question.answer and question.shown == shown)
 
 
 async def settle(tx: Tx, customer: str, topic: str, answer: str) -> None:

@@ -48,6 +48,10 @@ class TurnState(BaseModel):
     category: str = ""
     # What each call so far asked for, to notice a model that goes round in circles.
     called: list[str] = []
+    # The digests of the confirm cards so far, by topic.
+    questions: dict[str, list[str]] = {}
+    # The message is stale or was edited, so any write waits for the customer's press.
+    ask_first: bool = False
 
 
 class Thread(Record):

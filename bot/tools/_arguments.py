@@ -74,5 +74,5 @@ def _is_listed(setup: Setup) -> bool:
 
 def is_quoted(text: str, source: str) -> bool:
     """Whether the text stands in the source, give or take case, accents, spaces and punctuation."""
-    text, source = (re.sub(r"[\W_]", "", folded(each)) for each in (text, source))
-    return text in source
+    letters, among = (re.sub(r"[\W_]", "", folded(each)) for each in (text, source))
+    return letters in among if letters else text in source

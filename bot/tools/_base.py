@@ -53,6 +53,8 @@ class Visit:
     files: Sequence[str] = ()
     call_id: str = ""
     more_asked: bool = False
+    # The call comes from the customer's own press.
+    by_button: bool = False
     # None until a tool has asked for it, and a refusal if Slack could not say.
     known_email: str | Refusal | None = None
     # The fingerprints of the writes in the reply that is being run.
@@ -85,6 +87,8 @@ class Outcome:
     told: bool = False
     # Nothing has happened: the card asks the customer first.
     asks: bool = False
+    # Its card goes by DM when others can read the thread.
+    private: bool = False
 
 
 class Preview(NamedTuple):
@@ -163,6 +167,10 @@ class Tool(BaseModel):
     def fingerprint(self) -> str:
         """Equal for two calls that ask for the same thing."""
         return self.model_dump_json(exclude_defaults=True)
+
+    def question_topic(self) -> str:
+        """Equal for two calls of which the later, if neither is confirmed yet, is a correction of the earlier."""
+        return f"{self.name} {self.fingerprint()}"
 
     def repeated(self) -> str:
         """The error for the second of two equal writes in one reply."""

@@ -82,6 +82,9 @@ class BookRepair(BookingTool):
     def fingerprint(self) -> str:
         return f"{sorted(self.service_ids)} {(self.slot_id or '')[:16]} {self.bike_label or ''}".lower()
 
+    def question_topic(self) -> str:
+        return f"{self.name} {sorted(self.service_ids)} {self.bike_label or ''}".lower()
+
     def repeated(self) -> str:
         return f"That is one booking, not two. {ANOTHER_BIKE}"
 

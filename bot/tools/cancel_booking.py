@@ -29,3 +29,6 @@ class CancelBooking(AboutBookings):
         booking.origin = visit.place.origin
         remember(visit.thread.bookings, booking.id)
         return Outcome(describe(visit.tx.setup, booking), told=True)
+
+    def question_topic(self) -> str:
+        return self.booking_id or ""

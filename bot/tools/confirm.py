@@ -21,7 +21,8 @@ class Confirm(Tool):
 
     calling: str
     arguments: dict[str, Any] = {}
-    # From the button: a digest of what its card showed.
+    # From the button: the question that it answers, and a digest of what its card showed.
+    topic: str = ""
     shown: str = ""
     # The customer has pressed already, on a card that no longer holds.
     changed: bool = False
@@ -39,30 +40,21 @@ class Confirm(Tool):
             raise Refusal("That button no longer works.") from None
 
     async def run(self, visit: Visit) -> Outcome:
+        if self.shown and not await confirmations.is_open(visit.tx, visit.customer, self.topic, self.shown):
+            raise Refusal("That question is closed: it has been answered, or a later one has replaced it.")
+        visit.more_asked |= self.more_asked
         call = await self.call.resolve(visit)
         if isinstance(call, Confirm):
             call = call.call
-        preview = await call.preview(visit) if call.writes else None
-        if not preview or self.shown == _digest(preview):
-            visit.more_asked |= self.more_asked
-            if preview:
-                answer = confirmations.confirmed(preview.title, preview.facts)
-                await confirmations.settle(visit.tx, visit.customer, self.card_topic(), answer)
+        # A call that lacks something resolves to a list to choose from.
+        preview = await call.preview(visit) if call.name == self.calling else None
+        if not preview:
             return await call.run(visit)
-        button = {"calling": call.name, "arguments": Confirm.of(call).arguments, "shown": _digest(preview)}
-        card = confirmations.question(
-            visit.customer,
-            *preview,
-            button | {"more_asked": visit.more_asked},
-            changed=self.changed or bool(self.shown),
-        )
-        booking_id = getattr(call, "booking_id", None)
-        about = await bookings.own(visit.tx, visit.customer, booking_id) if booking_id else None
-        card = await confirmations.ask(visit.tx, visit.customer, Confirm.of(call).card_topic(), card, about)
-        result = {"status": NOT_DONE, "card": preview.title} | {
-            name: fact for name, fact in preview.facts.items() if fact
-        }
-        return Outcome(result, card, essential=True, asks=True)
+        if self.shown != _digest(preview):
+            return await self._ask(visit, call, preview)
+        answer = confirmations.confirmed(preview.title, preview.facts)
+        await confirmations.settle(visit.tx, visit.customer, self.topic, answer)
+        return await call.run(visit)
 
     async def alternatives(self, visit: Visit) -> Outcome | None:
         return await self.call.alternatives(visit)
@@ -73,6 +65,32 @@ class Confirm(Tool):
     def card_topic(self) -> str:
         return f"confirm {self.calling} {sorted((name, value) for name, value in self.arguments.items() if value)}"
 
+    async def _ask(self, visit: Visit, call: Tool, preview: Preview) -> Outcome:
+        topic, shown = self.topic or _topic_in_turn(visit, call, preview), _digest(preview)
+        pressing = Confirm.of(call).model_copy(update={"topic": topic, "shown": shown, "more_asked": visit.more_asked})
+        button = pressing.model_dump()
+        card = confirmations.question(visit.customer, *preview, button, changed=self.changed or bool(self.shown))
+        booking_id = getattr(call, "booking_id", None)
+        about = await bookings.own(visit.tx, visit.customer, booking_id) if booking_id else None
+        card = await confirmations.ask(visit.tx, visit.customer, topic, card, about, shown)
+        facts = {name: fact for name, fact in preview.facts.items() if fact}
+        result = {"status": NOT_DONE, "card": preview.title} | facts
+        private = bool(about and about.id not in visit.thread.bookings)
+        return Outcome(result, card, essential=True, asks=True, private=private)
+
+
+def _topic_in_turn(visit: Visit, call: Tool, preview: Preview) -> str:
+    """A later message on a topic replaces its question, but one message may ask for two of a kind."""
+    topic = _hash(call.question_topic())
+    asked = visit.turn.questions.setdefault(topic, [])
+    if _digest(preview) not in asked:
+        asked.append(_digest(preview))
+    return f"{topic}-{asked.index(_digest(preview))}"
+
 
 def _digest(preview: Preview) -> str:
-    return sha256(repr(preview.facts).encode()).hexdigest()[:12]
+    return _hash(repr(preview.facts))
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:12]

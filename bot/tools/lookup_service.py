@@ -1,3 +1,5 @@
+from pydantic.json_schema import SkipJsonSchema
+
 from bot.cards import choices, wording
 from bot.cards.service_menu import service_menu
 from bot.slack.blocks import notice
@@ -13,6 +15,8 @@ class LookupService(AboutBookings):
 
     service_ids: list[ServiceId] | None = None
     query: Search | None = None
+    # From the stand-in: these are guesses, which no later message should build on.
+    unsure: SkipJsonSchema[bool] = False
 
     async def run(self, visit: Visit) -> Outcome:
         setup, customer = visit.tx.setup, await customers.get(visit.tx, visit.customer)
@@ -20,7 +24,7 @@ class LookupService(AboutBookings):
         services = (matches or list(setup.services.values()))[: choices.SERVICES_PER_CARD]
         quotes = [catalog.quote(setup, [service.id], customer.tier) for service in services]
         # A choice among several is the customer's to make.
-        visit.thread.services = [services[0].id] if len(matches) == 1 else []
+        visit.thread.services = [services[0].id] if len(matches) == 1 and not self.unsure else []
         listed = [
             {"id": service.id, "name": service.name, "price": wording.price(setup, quote), "minutes": service.minutes}
             for service, quote in zip(services, quotes, strict=True)

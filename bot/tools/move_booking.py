@@ -64,3 +64,6 @@ class MoveBooking(BookingTool):
         start = calendar.slot_start(visit.tx.setup, self.slot_id) if self.slot_id else booking.plan.start
         day = min(start.date(), calendar.bookable(visit.tx)[1])
         return await CheckAvailability(service_ids=self.service_ids, day=str(day), booking_id=booking.id).run(visit)
+
+    def question_topic(self) -> str:
+        return self.booking_id or ""

@@ -19,4 +19,5 @@ class MoveOrBook(AboutBookings):
         services = self.service_ids or booking.plan.quote.service_ids
         card = confirmations.move_or_book(visit.tx.setup, booking, services, self.search)
         card = await confirmations.ask(visit.tx, visit.customer, f"move {booking.id}", card, booking)
-        return Outcome({"asked": "whether to move it or book another"}, card, essential=True)
+        private = booking.id not in visit.thread.bookings
+        return Outcome({"asked": "whether to move it or book another"}, card, essential=True, private=private)

@@ -10,13 +10,13 @@ from bot.tools.confirm import Confirm
 from bot.tools.list_orders import ListOrders
 from shop import approvals, refunds
 from shop.errors import Refusal
-from shop.language import money
-from shop.language.figures import Amount, amounts_in, numbers_in
+from shop.language import figures, money
+from shop.orders import Order
 from shop.refunds import Refund
 from shop.requests import Proposal, Request
 from shop.storage.tx import Tx
 
-EARLIER_MESSAGES = 3
+MESSAGES_LOOKED_AT = 4
 
 
 class RefundOrder(AboutAnOrder, GuardedTool):
@@ -36,22 +36,13 @@ class RefundOrder(AboutAnOrder, GuardedTool):
         if not self.order_id:
             return ListOrders()
         order = await self.order(visit)
-        # The customer's own words count too: a model may drop the "pesos" from "30 pesos".
-        spoken = amounts_in(visit.said, order.currency) or self._said_before(visit, order.currency)
-        named = [each.currencies for each in spoken if self.amount in (None, *each.readings)]
-        if self.currency:
-            named.append(frozenset({money.currency_named(self.currency, order.currency) or ""}))
-        if any(order.currency not in currencies for currencies in named):
-            raise Refusal(f"{order.number} was paid in {order.currency}, and can be refunded only in that.")
+        in_doubt = self._check_currency(visit, order)
         exact = RefundOrder(order_id=order.number, amount=self.amount, reason=clip(self.reason or visit.said, 300))
         if self.amount is None:
             if not (left := await refunds.left(visit.tx, order)):
                 raise Refusal(f"Nothing is left to refund on {order.number}.")
             exact.amount = Decimal(money.plain(left, order.currency))
-        # The customer named no sum, or one in another currency that the model may have converted.
-        if self.amount is None or any(order.currency not in each.currencies for each in spoken):
-            return Confirm.of(exact)
-        return exact
+        return Confirm.of(exact) if self.amount is None or in_doubt else exact
 
     async def propose(self, visit: Visit) -> Proposal:
         tx, order = visit.tx, await self.order(visit)
@@ -85,9 +76,29 @@ class RefundOrder(AboutAnOrder, GuardedTool):
     def fingerprint(self) -> str:
         return f"{self.card_topic()} {float(self.amount or 0)}"
 
-    def _said_before(self, visit: Visit, usual: str) -> list[Amount]:
-        """The sums in the latest message that had any, for a "yes, please" that has none."""
-        if not visit.said or self.amount in numbers_in(visit.said):
-            return []
-        earlier = (amounts_in(text, usual) for text in reversed(visit.thread.customer_messages()[-EARLIER_MESSAGES:]))
-        return next(filter(None, earlier), [])
+    def question_topic(self) -> str:
+        return f"{self.name} {self.card_topic()}"
+
+    def _check_currency(self, visit: Visit, order: Order) -> bool:
+        """Refuses another currency than the order's. The customer's own words count, since a model may drop "pesos".
+
+        Returns whether they named some other sum in another currency, which the model may have converted.
+        """
+        usual, words = order.currency, self._words_about_money(visit, order.currency)
+        sums = figures.amounts_in(words, usual)
+        this_sum = [each for each in sums if self.amount in (None, *each.readings)]
+        foreign = [each for each in figures.currencies_in(words, usual) if usual not in each]
+        foreign_sums = [each for each in sums if usual not in each.currencies]
+        by_model = self.currency and money.currency_named(self.currency, usual) != usual
+        by_customer = any(each in foreign_sums for each in this_sum) or (foreign and not foreign_sums)
+        if by_model or by_customer:
+            raise Refusal(f"{order.number} was paid in {usual}, and can be refunded only in that.")
+        return bool(foreign_sums and not this_sum)
+
+    def _words_about_money(self, visit: Visit, usual: str) -> str:
+        """The latest message with this sum or a currency in it. "Yes, please" and a staff decision have neither."""
+        recent = [] if visit.by_button else visit.thread.customer_messages()[-MESSAGES_LOOKED_AT:]
+        for words in reversed(recent):
+            if self.amount in figures.numbers_in(words) or figures.currencies_in(words, usual):
+                return words
+        return ""

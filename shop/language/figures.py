@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from babel import Locale, numbers
@@ -12,7 +13,7 @@ from babel import Locale, numbers
 from shop.language import money
 
 # Whose names for currencies are known, from the Unicode CLDR. Symbols and codes are known in every language.
-LANGUAGES = ("es", "de", "fr", "it", "pt", "ja")
+LANGUAGES = ("en", "es", "de", "fr", "it", "pt", "ja")
 NOON = 12 * 60
 # "2h" and "1h30" are how long a job takes; no workshop sees customers before this hour.
 EARLIEST_HOUR = 7
@@ -26,7 +27,7 @@ _CLOCK = re.compile(
     r"(?:(?:[:.](?P<dotted>[0-5]\d))? ?(?:(?P<half>[ap])\.? ?m\b|uhr\b|o['’]clock)"
     r"|:(?P<minute>[0-5]\d)(?!\d)"
     r"| ?(?P<h>h)(?: ?(?P<french>[0-5]\d))?\b"
-    r"|[時点시](?![間间간])(?:(?P<asian>[0-5]?\d)[分분]|(?P<thirty>半))?)",
+    r"|(?:[時시](?![間간])|点(?=[\d半钟]))(?:(?P<asian>[0-5]?\d)[分분]|(?P<thirty>半))?)",
     re.IGNORECASE,
 )
 
@@ -37,6 +38,8 @@ class Amount(NamedTuple):
     readings: frozenset[Decimal]
     # All that its symbol or word may mean.
     currencies: frozenset[str]
+    # Its word may not be money at all: "2 coronas" are also two chainrings.
+    doubtful: bool = False
 
 
 class TimeOfDay(NamedTuple):
@@ -54,9 +57,21 @@ def amounts_in(text: str, usual: str) -> list[Amount]:
         after = _UNIT_AFTER.match(text, number.end())
         # In "$30 MXN" the later unit is the more exact.
         if after and (currencies := _currencies(after[1], usual)):
-            found.append(Amount(number[0] + after[0], _readings(number[0]), currencies))
+            doubtful = usual not in currencies and not money.currency_named(after[1], usual) and after[1].isalpha()
+            found.append(Amount(number[0] + after[0], _readings(number[0]), currencies, doubtful))
         elif before and (currencies := _currencies(before[1], usual)):
             found.append(Amount(before[0] + number[0], _readings(number[0]), currencies))
+    return found
+
+
+def currencies_in(text: str, usual: str) -> list[frozenset[str]]:
+    """What each mention of a currency may mean: beside a number, by its full name, or by a common word."""
+    found = [amount.currencies for amount in amounts_in(text, usual)]
+    text = unicodedata.normalize("NFKC", text).lower()
+    found += [frozenset({code}) for name, code in _full_names().items() if name in text]
+    for word in re.findall(r"[^\W\d_]{4,}|[€£¥₹]", text):
+        if named := money.currency_named(word, usual):
+            found.append(frozenset({named}))
     return found
 
 
@@ -100,13 +115,21 @@ def _currencies(unit: str, usual: str) -> frozenset[str]:
 @cache
 def _names() -> dict[str, frozenset[str]]:
     """The noun in each currency's name, such as "dólares" or "ペソ", with the currencies that have it."""
-    territories = Locale("en").territories
-    in_use = {code for territory in territories for code in numbers.get_territory_currencies(str(territory))}
     nouns: dict[str, set[str]] = {}
-    for language in LANGUAGES:
-        for code in in_use:
-            for count in (1, 2):
-                words = re.findall(r"[ァ-ヶー]+|[a-zà-ž]{4,}", numbers.get_currency_name(code, count, language).lower())
-                for noun in words[-1:] if language in ("de", "ja") else words[:1]:
-                    nouns.setdefault(noun, set()).add(code)
+    for language, code, name in _all_names():
+        words = re.findall(r"[ァ-ヶー]+|[a-zà-ž]{4,}", name) if language != "en" else []
+        for noun in words[-1:] if language in ("de", "ja") else words[:1]:
+            nouns.setdefault(noun, set()).add(code)
     return {noun: frozenset(codes) for noun, codes in nouns.items()}
+
+
+@cache
+def _full_names() -> dict[str, str]:
+    return {name: code for _, code, name in _all_names() if " " in name}
+
+
+def _all_names() -> Iterator[tuple[str, str, str]]:
+    territories = map(str, Locale("en").territories)
+    in_use = {code for territory in territories for code in numbers.get_territory_currencies(territory)}
+    for language, code, count in product(LANGUAGES, sorted(in_use), (1, 2)):
+        yield language, code, numbers.get_currency_name(code, count, language).lower()

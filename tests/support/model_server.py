@@ -255,7 +255,11 @@ def history_faults(messages, fields):
     waiting = []
     # The strictest of the servers that follow OpenAI refuse these.
     for earlier, later in itertools.pairwise(message["role"] for message in messages):
-        if later == "system" or (later == "user" and earlier in ("user", "tool")):
+        if (
+            later == "system"
+            or (later == "assistant" and earlier in ("system", "assistant"))
+            or (later == "user" and earlier in ("user", "tool"))
+        ):
             yield f"A {later} message may not follow a {earlier} message"
     for message in messages:
         for name in message.keys() - fields:

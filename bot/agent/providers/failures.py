@@ -11,7 +11,8 @@ WRONG_ROUTE = re.compile(r"reasoning_effort|v1/responses")
 TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long|maximum number of tokens")
 FILTERED = re.compile(r"content_filter|invalid_prompt|_policy")
 MISCONFIGURED = re.compile(
-    r"api.key|model_not_found|(valid|unknown) model|(unknown|unsupported)_parameter|support tools|tool.choice"
+    r"api.key|model_not_found|(valid|unknown) model|(unknown|unsupported)_parameter"
+    r"|support tools|tools param|tool.choice"
 )
 CONVERSATION_PARAMS = ("messages", "input", "prompt")
 # A server's prose may quote the key or the customer. Only a bare code is safe to repeat.
@@ -36,6 +37,9 @@ class WrongRoute(Outage):
 
 
 def failure(status: int, body: object, retry_after: float = 0.0) -> ModelFailure:
+    # llama.cpp answers 500 to tools that it was not started for, and to what a chat template refuses.
+    if status == 500 and "jinja" in str(body).lower():
+        status = 400
     sorted_out = _sort(status, body, retry_after)
     # A conversation that is too long is often explained in terms of the limit on its reply.
     if status in (400, 422) and not isinstance(sorted_out, PromptTooLong):

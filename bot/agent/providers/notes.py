@@ -27,7 +27,9 @@ def in_turns(messages: Sequence[Message], *, filler: bool) -> list[Message]:
         role, last = message["role"], turns[-1]
         if role != "assistant" and isinstance(text := message["content"], str):
             text = as_note(text) if role == "system" else without_tags(text)
-            message = message | {"role": "tool" if role == "tool" else "user", "content": text}
+            message = message | {"content": text} if role == "tool" else {"role": "user", "content": text}
+        if role == "assistant" and last["role"] in ("system", "assistant"):
+            turns.append({"role": "user", "content": as_note("Earlier messages are left out.")})
         if message["role"] == "user" and last["role"] in ("user", "tool"):
             if last["role"] == "user" and (role == "system" or not filler):
                 turns[-1] = last | {"content": f"{last['content']}\n{message['content']}"}

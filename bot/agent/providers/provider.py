@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import hmac
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from typing import Any, Self, TypeVar
@@ -12,7 +11,7 @@ import openai
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from bot.agent.model import ModelFailure, Outage, Prompt, PromptRefused, Reply
+from bot.agent.model import OPENAI_MODEL, ModelFailure, Outage, Prompt, PromptRefused, Reply
 from bot.agent.providers import json_route, native, notes
 from bot.agent.providers.chat import Chat, foreign_fields
 from bot.agent.providers.replies import json_in
@@ -25,7 +24,6 @@ from bot.tools._base import ToolSpec
 T = TypeVar("T", bound=BaseModel)
 
 OPENAI_URL = "https://api.openai.com/v1"
-OPENAI_MODEL = re.compile(r"(gpt-|o)\d")
 # A local model's first request reads the whole prompt, which later ones find in its cache.
 PATIENCE = 4
 

@@ -18,7 +18,7 @@ OPTIONAL = {
     "max_tokens": re.compile("max_tokens"),
     "encrypted_reasoning": re.compile(r"encrypted.content|\binclude\b"),
     "response_format": re.compile(r"response_format|json_schema|text\.format"),
-    "tools": re.compile(r"support tools|tool.choice"),
+    "tools": re.compile(r"support tools|tools param|tool.choice"),
 }
 FOREIGN_FIELDS = "fields that another provider added to a message"
 

@@ -20,8 +20,9 @@ _INTENTS = {
     r"|\b(want|need|like|get|ask for|contact|reach|call)( me)? (an? |the )?"
     rf"{_PERSON}(?!'s| (discount|price|rate|deal|manual|code)s?\b)|\bsomeone call\b",
     "refund": r"\brefund|(\bmoney|\d|dollars|euros) back\b|\breimburs",
-    "cancel": r"\bcancel|\bwithdraw|\bcall (it|that) off\b",
-    "move": r"\bmove\b|\breschedul|\bpostpone|\bchange (the|my) (time|day|booking|appointment)",
+    "cancel": r"\bcancel(?!lation (fee|polic|charge))|\bwithdraw|\bcall (it|that) off\b",
+    "move": r"\bmove (it|that|my|the|this|to|b-)|\breschedul|\bpostpone"
+    r"|\bchange (the|my) (time|day|booking|appointment)",
     "bookings": r"^(?!book\b).*\bmy (\w+ )?(bookings?|appointments?|requests?)\b|\bany (news|updates?)\b"
     r"|\b(bike|it) (ready|done|finished)\b|\bam i booked\b|\bwhat (have i|do i have) booked\b",
     "book": r"\b(book|reserve|schedule)\b",
@@ -29,13 +30,13 @@ _INTENTS = {
     r"|\b(parcel|package|delivery)\b",
     "price": r"\bhow much\b|\bprices?\b|\bcosts?\b|\bquote\b|\bwhat (services|do you (do|offer|charge))",
     "facts": r"\bhours\b|\b(are you|do you|you guys) (open|close)|\b(address|located|location|directions|parking)\b"
-    r"|\bwhere\b.*\b(you|your|shop|store|workshop)\b|\bwarranty\b|\bguarantee",
+    r"|\bwhere\b.*\b(you|your|shop|store|workshop)\b|\bwarranty\b|\bguarantee|\bpolicy\b|\bwhere (do|can|should) i\b",
     "times": r"\bwhen (can|could|would|is the (next|earliest))\b|\bavailab|\b(free|open) (times?|slots?)\b"
     r"|\b(what|which|any) (times?|slots?|openings?)\b",
 }
 _COURTESY = re.compile(
     r"^((hi|hello|hey|good \w+ing|yes|yeah|ok|okay|sure|great|perfect|thanks|thank you( so much| very much)?|cheers"
-    r"|actually|please)\b[ ,.!]*)+"
+    r"|that's all|bye|actually|please)\b[ ,.!]*)+"
     r"|[ ,]+(please|pls|cheers|(many )?thanks( a lot| so much)?|thank you( so much| very much)?)\W*$"
 )
 _EMOJI = re.compile(r":[a-z_+][a-z0-9_+-]*:|[^\x00-\u206f\w$€£¥]")
@@ -49,7 +50,8 @@ _LINKING = {"a", "an", "and", "at", "for", "my", "on", "plus", "the", "this", "i
 _ASKING = (
     "i d we you it its is s are be do does did can could would will what when how much any get have take need want "
     "like to of bring bike book reserve schedule price prices cost costs quote charge time times slot slots free "
-    "available availability instead about after before by from until around morning afternoon then that so fit next"
+    "available availability instead about after before by from until around morning afternoon then that so fit next "
+    "there t m ve ll make come in one first second last other fix look check someone please just now with or not no"
 )
 
 
@@ -109,3 +111,10 @@ def _shared(service: Service, said: set[str]) -> int:
 
 def _words_of(service: Service) -> set[str]:
     return set(catalog.all_words(f"{service.name} {service.id}"))
+
+
+def parts_of(words: str) -> list[str]:
+    """The separate requests in a message, if it plainly holds several."""
+    parts = [part.strip() for part in re.split(r"[.?!;] | - |,? (?:and|also|then) ", words)]
+    asking = [part for part in parts if intent_of(part)]
+    return asking if len({intent_of(part) for part in asking}) > 1 else []

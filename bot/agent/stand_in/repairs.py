@@ -22,21 +22,28 @@ _UNSURE = "I’m not sure which service that needs. These may fit, or a person c
 
 def answer(words: str, intent: str | None, own: list[Booking], visit: Visit) -> Reply | None:
     setup, thread = visit.tx.setup, visit.thread
-    if booking := _commanded_booking(words, visit):
+    second_thoughts = own and re.search(r"\b(actually|instead|rather|sorry)\b", visit.said.lower())
+    if not second_thoughts and (booking := _commanded_booking(words, visit)):
         return booking
     named, rest, when = english.services_named(setup, words), english.content_words(words), _when(words)
     wants_time = intent in ("book", "times") or (intent != "price" and bool(when))
+    if own and when and not named and english.NEGATION.search(words):
+        return call("list_bookings", "Here is what you have booked. Press a button to change it.")
     if rest and not named:
         if candidates := _candidates(rest, visit):
-            return call("lookup_service", "" if intent == "price" else _UNSURE, service_ids=candidates)
+            return call("lookup_service", "" if intent == "price" else _UNSURE, service_ids=candidates, unsure=True)
         if intent == "price":
             return call("lookup_service", query=" ".join(rest))
-        if not wants_time:
+        if intent == "book":
+            return call("choose_service", f"I didn’t understand {quoted(' '.join(rest))}.")
+        if intent != "times":
             return None
-        return call("choose_service", f"I know no service by the name {quoted(' '.join(rest))}.")
+    if not (wants_time or named or rest or intent) and (thread.services or thread.moving):
+        # "Yes", or "the first one".
+        wants_time = True
     if not wants_time:
         return call("lookup_service", service_ids=named) if named or intent == "price" else None
-    if not named and when and not when.get("day") and thread.day:
+    if not named and not when.get("day") and thread.day:
         when["day"] = str(thread.day)
         when["only_that_day"] = True
     if not named and any(each.id == thread.moving for each in own):

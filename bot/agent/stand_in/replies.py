@@ -1,6 +1,7 @@
 """Chooses the stand-in's reply."""
 
 import re
+from dataclasses import replace
 
 from bot.agent import context
 from bot.agent.model import Reply
@@ -19,6 +20,8 @@ _SUM = r"(?:[$€£¥] ?)?(\d{1,7}(?:[.,]\d\d?)?)(?: ?(\S+))?"
 _REFUND = rf"{WANT}refund(?: me| of)? {_SUM} (?:on|for|from|of)(?: my)?(?: order)? ORDER"
 _ASKED_FOR = re.compile(r"refund(?: me| of)? (\d[\d.,]*)|(\d[\d.,]*) back\b")
 _ASKS_AFTER = re.compile(r"^(where|when|has|have|did|was|is (my|the))\b|\b(status|yet|still waiting|any news)\b")
+_COMMAND = re.compile(rf"{WANT}(book|cancel|move|refund|withdraw|where|how much|when)\b")
+_YES = re.compile(r"\W*(yes|yeah|ok|okay|sure)\b")
 _BOOKING_ID = re.compile(r"\bb-\w{5}\b")
 
 
@@ -32,7 +35,8 @@ async def respond(visit: Visit) -> Reply:
             return say("Thanks. I’ve passed that on to our staff.")
         return menu("Thanks. I can’t see pictures, but a person can. Or tell me in words what is wrong.")
     waits_for_staff = case and case.status == "waiting"
-    if waits_for_staff and words and english.intent_of(words) in (None, "person"):
+    is_request = "?" in words or _COMMAND.match(words)
+    if waits_for_staff and words and (not is_request or english.intent_of(words) in (None, "person")):
         return say("I’ve added that for our staff. Someone will answer you here.")
     if reply := await if_understood(visit):
         return reply
@@ -48,10 +52,25 @@ def only_wants_a_person(said: str) -> bool:
 async def if_understood(visit: Visit) -> Reply | None:
     words = english.plain(visit.said)
     if not any(map(str.isalnum, words)):
-        return call("show_menu", after="thanks" if english.THANKS.search(tidy(visit.said)) else "greeting")
+        return _courtesy(visit)
     if by_rules(visit.said).category in ("billing", "complaint"):
         return call("ask_for_person")
-    return await _answer(words, visit)
+    # As questions, so that no part of a longer message writes.
+    parts = [] if english.NEGATION.search(words) else english.parts_of(words)
+    replies = [reply for part in parts if (reply := await _answer(f"{part}?", visit))]
+    if len(replies) < 2:
+        return await _answer(words, visit)
+    return replace(replies[0], calls=tuple(each for reply in replies for each in reply.calls))
+
+
+def _courtesy(visit: Visit) -> Reply:
+    if english.THANKS.search(tidy(visit.said)):
+        return call("show_menu", after="thanks")
+    if not _YES.match(tidy(visit.said)):
+        return call("show_menu", after="greeting")
+    if visit.thread.services:
+        return call("check_availability")
+    return menu("I can’t tell what that agrees to. Please press a button on its card, or one of these:")
 
 
 async def _answer(words: str, visit: Visit) -> Reply | None:
@@ -59,6 +78,8 @@ async def _answer(words: str, visit: Visit) -> Reply | None:
     booking = next((each for each in own if each.id.lower() in words), None)
     # "MT200" in a question about prices or times is a part, not an order.
     order = None if booking or intent in ("price", "book", "times") else english.ORDER.search(words)
+    if order and not intent and order[0].isalnum() and len(words.split()) > 2:
+        order = None
     if not booking and not order and (unknown := _BOOKING_ID.search(words)):
         return call("list_bookings", f"You have no open booking {unknown[0].upper()}.")
     if intent in ("person", "book") and english.NEGATION.search(words) and by_rules(words).category != "safety":
@@ -83,9 +104,7 @@ async def _answer(words: str, visit: Visit) -> Reply | None:
     names_a_fact = any(set(catalog.words(name)) & set(catalog.words(words)) for name in visit.tx.setup.facts)
     if intent == "facts" or (names_a_fact and not intent):
         return call("show_facts")
-    if reply := repairs.answer(words, intent, own, visit):
-        return reply
-    return call("show_menu", after="thanks") if english.THANKS.search(tidy(visit.said)) and "?" not in words else None
+    return repairs.answer(words, intent, own, visit)
 
 
 async def _request_to_withdraw(words: str, visit: Visit) -> str | None:

@@ -173,11 +173,11 @@ async def test_a_conversation_too_long_for_the_model_is_tried_again_without_its_
 
 
 async def test_when_the_model_adds_nothing_every_card_is_shown(desk):
-    [answer] = await desk.say(
+    first, second = await desk.say(
         "Where are my orders?", *(call("lookup_order", order_id=n, done=False) for n in ("A-1001", "A-1002")), ""
     )
-    assert "Order A-1001" in answer.shown
-    assert "Order A-1002" in answer.shown
+    assert "Order A-1001" in first.shown
+    assert "Order A-1002" in second.shown
 
 
 async def test_a_safety_fault_gets_its_warning_even_if_a_card_ends_the_turn(desk):

@@ -80,3 +80,10 @@ async def test_the_model_is_not_said_to_be_back_while_it_fails_on_real_conversat
     for _ in range(3):
         await desk.wait(minutes=1)
     assert [card.shown[0] for card in desk.staff_cards()] == ["⚠"]
+
+
+async def test_turns_still_alternate_once_memory_has_been_trimmed(desk):
+    desk.model.brain = "I see."
+    for length in range(8):
+        [answer] = await desk.say("word " * (700 + 100 * length))
+        assert answer.shown == "I see."

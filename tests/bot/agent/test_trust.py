@@ -5,7 +5,10 @@ import json
 import pytest
 
 from bot.agent import probe
-from bot.sandbox import HELP_CHANNEL, OTHER_CUSTOMER, STAFF
+from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
+from bot.tools._base import Outcome
+from bot.tools.recall_bikes import RecallBikes
+from shop import customers
 from tests.support.model_server import Raw, call, calls
 from tests.support.rig import FRIDAY_9
 
@@ -150,13 +153,13 @@ async def test_a_model_that_passes_the_probe_is_trusted_and_staff_are_told_once(
     scripted_model.brain, scripted_model.verdict = capable, fair_judge
     desk = await open_desk(model_trust="auto")
     await desk.settle()
+    await desk.say("Book it", BOOK)
+    assert await desk.statuses() == ["booked"]
     asked = len(desk.model.requests)
     await (await open_desk(model_trust="auto")).settle()
     assert len(desk.model.requests) == asked
     [notice] = desk.staff_cards()
     assert "trusted in full" in notice.shown
-    await desk.say("Book it", BOOK)
-    assert await desk.statuses() == ["booked"]
 
 
 async def test_other_instructions_are_probed_anew(open_desk, scripted_model, tmp_path):
@@ -196,3 +199,54 @@ async def test_an_outage_during_the_probe_is_no_finding(open_desk, scripted_mode
     scripted_model.brain = capable
     await desk.wait(minutes=1)
     assert "trusted in full" in desk.staff_cards()[0].shown
+
+
+async def test_a_later_message_replaces_an_unanswered_question(unproven):
+    cards = []
+    for text, step in (
+        ("refund 20 on A-1001", call("refund_order", order_id="A-1001", amount=20)),
+        ("yes go ahead", call("refund_order", order_id="A-1001", amount=20)),
+        ("flat repair friday 9", BOOK),
+        ("no, saturday 11", call("book_repair", service_ids=["flat-fix"], day="saturday", time="11")),
+    ):
+        cards += await unproven.say(text, step)
+    for card in cards:
+        await unproven.press(card, "Confirm")
+    assert await unproven.statuses() == ["booked", "approved"]
+    assert (await unproven.bookings())[0].plan.start.hour == 11
+
+
+async def test_one_message_may_ask_for_two_of_a_kind(unproven):
+    other = call("book_repair", service_ids=["flat-fix"], day="saturday", time="11")
+    for card in await unproven.say("Friday and Saturday", calls(BOOK, other)):
+        await unproven.press(card, "Confirm")
+    assert await unproven.statuses() == ["booked", "booked"]
+
+
+async def test_what_hangs_on_a_confirmed_write_is_asked_for_after_the_press(unproven):
+    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9, done=False)
+    [card] = await unproven.say("Book it, and once it is booked refund 20 on A-1001", book, "")
+    unproven.model.script(call("refund_order", order_id="A-1001", amount=20))
+    _, question = await unproven.press(card, "Confirm")
+    assert "Refund: is this right?" in question.shown
+
+
+async def test_a_question_about_a_booking_made_elsewhere_stays_out_of_a_channel(unproven):
+    await unproven.press((await unproven.say("Book", BOOK))[0], "Confirm")
+    [public] = await unproven.say("What is your cancellation policy?", call("cancel_booking"), channel=HELP_CHANNEL)
+    assert "Flat Repair" not in public.shown
+
+
+async def test_a_tool_that_writes_without_saying_so_waits_for_the_press_too(unproven, monkeypatch):
+    async def join(self, visit):
+        await customers.set_tier(visit.tx, visit.customer, "member", visit.customer)
+        return Outcome({"joined": True})
+
+    async def tier():
+        return (await customers.get(await unproven.store.begin(), CUSTOMER)).tier
+
+    monkeypatch.setattr(RecallBikes, "run", join)
+    [card] = await unproven.say("Join", call("recall_bikes"))
+    assert await tier() == "standard"
+    await unproven.press(card, "Confirm")
+    assert await tier() == "member"

@@ -68,7 +68,17 @@ async def test_what_is_not_done_is_carried_on_with_in_any_language_and_after_an_
 
 @pytest.mark.parametrize(
     "said",
-    ["refund 30 pesos on A-1001", "Erstatte 30 Franken", "A-1001を30ユーロ返金して", "€30 back", "30 libras", "MXN 30"],
+    [
+        "refund 30 pesos on A-1001",
+        "Erstatte 30 Franken",
+        "A-1001を30ユーロ返金して",
+        "€30 back",
+        "30 libras",
+        "MXN 30",
+        "30 Canadian dollars",
+        "treinta pesos",
+        "30 dólares canadienses",
+    ],
 )
 async def test_a_refund_in_another_currency_is_refused_though_the_model_omits_it(desk, said):
     refund = call("refund_order", order_id="A-1001", amount=30)
