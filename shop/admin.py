@@ -25,8 +25,15 @@ GROUPS: tuple[Group, ...] = ("admins", "staff")
 
 
 def change(tx: Tx, setting: str, value: object, shown: str, by: str) -> None:
-    setattr(tx.edit_setup(), setting, value)
+    setup = tx.edit_setup()
+    setattr(setup, setting, value)
+    setup.chosen = sorted({*setup.chosen, setting})
     tx.audit(by, "setup.changed", setting, shown)
+
+
+def is_set(setup: Setup, setting: str) -> bool:
+    """Whether an owner has decided it, if only to keep the default."""
+    return setting in setup.chosen or getattr(setup, setting) != Setup.model_fields[setting].default
 
 
 def checked_text(text: str, what: str, most: int = NAME_LENGTH) -> str:
@@ -59,6 +66,7 @@ async def set_currency(tx: Tx, code: str, by: str) -> None:
         raise Refusal("The currency can change only before the shop has services, bookings or refunds.")
     change(tx, "currency", code, code, by)
     tx.setup.booking_limit = tx.setup.refund_limit = 0
+    tx.setup.chosen = [each for each in tx.setup.chosen if each not in ("booking_limit", "refund_limit")]
 
 
 def _check_names_are_free(setup: Setup, renamed: list[Service]) -> None:

@@ -77,6 +77,9 @@ class Setup(Record):
     team: Team = Team()
     help_channels: list[str] = []
     paused: bool = False
+    # The settings that an owner has set, since a default such as UTC may also be a choice.
+    chosen: list[str] = []
+    guide_hidden: bool = False
 
     @property
     def zone(self) -> ZoneInfo:

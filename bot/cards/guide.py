@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bot.cards.screens import Listing, Row, Viewer, open_button, screen
-from bot.slack.blocks import Block, button, context, section
+from bot.slack.blocks import Block, actions, button, context, section
 from bot.slack.text import clip, escape, mention
 from shop import admin, hours
 from shop.setup import Setup
@@ -26,10 +26,14 @@ class Step(NamedTuple):
 
 @screen("setup", "admin")
 async def guide(tx: Tx, _: Viewer, __: str) -> Listing:
+    later = _later_steps(tx)
+    # Whoever works alone has no staff to add, and would be reminded of it for ever.
+    can_skip = not tx.setup.guide_hidden and not all(step.done for step in later)
+    skip = actions(button("Skip the rest", "skip_guide", "rest")) if can_skip else None
     groups: dict[str, list[Row]] = {
         "*Before the first booking*": [step.row for step in _first_steps(tx.setup)],
-        "*When you like*": [step.row for step in _later_steps(tx)],
-        "": [[context("`/desk setup` brings this back, and `/desk help` lists all else that you can do.")]],
+        "*When you like*": [step.row for step in later],
+        "": [[skip, context("`/desk setup` brings this back, and `/desk help` lists all else that you can do.")]],
     }
     return Listing(_headline(tx.setup), groups)
 
@@ -45,7 +49,8 @@ def on_home(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
 
 
 def steps_left(tx: Tx) -> list[Step]:
-    return [step for step in (*_first_steps(tx.setup), *_later_steps(tx)) if not step.done]
+    later = [] if tx.setup.guide_hidden else _later_steps(tx)
+    return [step for step in (*_first_steps(tx.setup), *later) if not step.done]
 
 
 def _can_book(setup: Setup) -> bool:
@@ -59,11 +64,10 @@ def _headline(setup: Setup) -> str:
 
 
 def _first_steps(setup: Setup) -> list[Step]:
-    blank = Setup()
     return [
         Step(
             "Name, time zone and currency",
-            setup.name != blank.name and setup.time_zone != blank.time_zone,
+            admin.is_set(setup, "name") and admin.is_set(setup, "time_zone"),
             f"{escape(setup.name)} · {setup.time_zone} · {setup.currency}"
             + ("" if setup.services else "\nChoose the currency before you add a service."),
             button("Set the basics…", "guide", "shop"),
@@ -101,7 +105,7 @@ def _later_steps(tx: Tx) -> list[Step]:
     return [
         Step(
             "Approval limits",
-            bool(setup.booking_limit or setup.refund_limit),
+            admin.is_set(setup, "booking_limit") or admin.is_set(setup, "refund_limit"),
             f"Staff approve {bookings} and {refunds}.",
             button("Set limits…", "guide", "limits"),
         ),

@@ -78,6 +78,7 @@ async def _open_shop(tx: Tx, answers: Setup) -> None:
     setup = tx.edit_setup()
     for field in answers.model_fields_set:
         setattr(setup, field, getattr(answers, field))
+    setup.chosen = sorted(answers.model_fields_set)
     tx.audit("init", "shop.opened", setup.name)
 
 

@@ -33,13 +33,19 @@ async def open_form(tx: Tx, press: Press) -> Modal:
     return Modal(f"guide_{press.value}", title, "Save", fields(tx.setup))
 
 
+@on_press("skip_guide", "admin")
+async def skip_the_rest(tx: Tx, press: Press) -> Card:
+    admin.change(tx, "guide_hidden", True, "skipped", press.user)
+    return Card("I won’t remind you of the steps under *When you like*.")
+
+
 def _shop_fields(setup: Setup) -> list[Block]:
-    blank = Setup()
-    zone = "" if setup.time_zone == blank.time_zone else setup.time_zone
-    # A default that nobody chose would be saved unseen, and the first service makes it final.
-    currency = setup.currency if setup.services or zone or setup.currency != blank.currency else ""
+    # A default that nobody chose would be saved unseen, and the first service makes the currency final.
+    name = setup.name if admin.is_set(setup, "name") else ""
+    zone = setup.time_zone if admin.is_set(setup, "time_zone") else ""
+    currency = setup.currency if setup.services or zone or admin.is_set(setup, "currency") else ""
     return [
-        field("name", "Shop name", text_input(NAME_LENGTH, "" if setup.name == blank.name else setup.name)),
+        field("name", "Shop name", text_input(NAME_LENGTH, name)),
         field("zone", "Time zone", _menu(_zones(), zone), hint="Pick a city that keeps the same time as you."),
         field("currency", "Currency", _menu(_currencies(), currency), hint="It is fixed once there is a service."),
     ]
@@ -214,7 +220,7 @@ def _zones() -> dict[str, str]:
     """Each zone under its city and country, such as `Berlin, Germany`."""
     countries = core.Locale("en").territories
     rows = [line.split("\t") for line in (files("tzdata.zoneinfo") / "zone.tab").read_text("utf-8").splitlines()]
-    return {
+    return {"UTC": "UTC, with no summer time"} | {
         row[2]: f"{row[2].rpartition('/')[2].replace('_', ' ')}, {countries.get(row[0], row[0])}"
         for row in rows
         if not row[0].startswith("#")

@@ -2,10 +2,20 @@
 
 import pytest
 
+from bot.listeners.commands.table import COMMANDS
 from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
-from shop.setup import Setup
+from shop import admin, rota
+from shop.setup import Mechanic, Setup
 
 BASICS = {"Shop name": "To Wheels & <Co>", "Time zone": "Copenhagen, Denmark", "Currency": "Danish Krone (DKK)"}
+# What each form needs besides what it is opened with.
+REQUIRED = {
+    "Add mechanics…": {"names": "Ada"},
+    "Add a service…": {"name": "Wash", "price": "5", "minutes": "5"},
+    "Add staff…": {"people": [CUSTOMER]},
+    "Add channels…": {"channels": [HELP_CHANNEL]},
+    "Set the address…": {"address": "Nyhavn 1"},
+}
 
 
 @pytest.fixture
@@ -78,3 +88,64 @@ async def test_hours_that_would_hit_a_job_wait_for_confirm(counter, desk):
     assert 4 in (await counter.setup()).hours
     await counter.press(desk.dm(ADMIN)[-1], "Confirm")
     assert 4 not in (await counter.setup()).hours
+
+
+async def test_a_default_that_is_chosen_counts_as_set(empty_shop, counter):
+    await counter.run("name Tiny Cycles")
+    guide = await counter.run("")
+    assert "⬜ Name, time zone" in guide.shown
+    guide = await counter.fill(guide, "Set the basics…", zone="UTC", currency="USD")
+    guide = await counter.fill(guide, "Set limits…")
+    assert "✅ Name, time zone" in guide.shown
+    assert "✅ Approval limits" in guide.shown
+    await counter.run("currency EUR")
+    assert "⬜ Approval limits" in await counter.says("")
+
+
+async def test_the_steps_that_a_shop_can_do_without_can_be_skipped(counter, desk):
+    await desk.change(help_channels=[])
+    await counter.press(await counter.run(""), "Skip the rest")
+    assert "set up" not in (await counter.home(ADMIN)).shown.lower()
+    assert "/desk today" in await counter.says("")
+    assert "Add channels…" in (await counter.run("setup")).buttons
+
+
+@pytest.mark.parametrize("still_staff", [True, False])
+async def test_only_an_admin_can_open_or_save_a_form_of_the_guide(counter, desk, still_staff):
+    user = STAFF if still_staff else OTHER_CUSTOMER
+    await desk.change(facts={})
+    await counter.run(f"admin add {user}")
+    admins = (await counter.setup()).team
+    forms = [label for label in (await counter.run("setup", user)).buttons if label.endswith("…")]
+    assert len(forms) == 8
+    for label in [*forms, "Skip the rest"]:
+        await desk.change(team=admins)
+        guide = await counter.run("setup", user)
+        if label in forms:
+            await counter.press(guide, label, user)
+        await counter.run(f"admin remove {user}")
+        before = await counter.setup()
+        if label in forms:
+            assert "Only admins" in str(await desk.submit(REQUIRED.get(label, {}), user)), label
+            desk.slack.close_modal(user)
+        await counter.press(guide, label, user)
+        assert not desk.slack.modal(user), label
+        assert await counter.setup() == before, label
+
+
+async def test_a_shop_at_its_limits_fits_slacks(counter, desk):
+    """The sandbox refuses what Slack would."""
+    long = "&" * 66
+    await desk.change(
+        name=f"A {long}",
+        hours={day: [(at, at + 60) for at in range(300 + day, 1020, 120)] for day in range(7)},
+        mechanics={f"m{n}": Mechanic(name=f"{n} {long}") for n in range(rota.MOST_MECHANICS)},
+        facts=dict.fromkeys(["address", *map(str, range(admin.MOST_FACTS - 1))], "&" * admin.LONGEST_FACT),
+        help_channels=[f"C{n:010}" for n in range(admin.MOST_CHANNELS)],
+    )
+    for name in [*COMMANDS.keys() - {"pause", "walk-in", "service add"}, "help e", "sick nobody"]:
+        assert (await counter.run(name)).shown, name
+    for label in ("Set the basics…", "Set hours…"):
+        await counter.press(await counter.run("setup"), label)
+        assert desk.slack.modal(ADMIN), label
+        desk.slack.close_modal(ADMIN)
