@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from zlib import crc32
 from zoneinfo import ZoneInfo
@@ -89,11 +90,10 @@ def _check_times(event: Component) -> None:
         if "TZID" in moment.params and isinstance(moment.dt, datetime) and not moment.dt.tzinfo:
             raise Refusal(f"Its time zone {quoted(moment.params['TZID'])} is unknown.")
     first, last = times[0].dt, times[-1].dt
-    same_clock = type(first) is type(last) and bool(getattr(first, "tzinfo", None)) == bool(
-        getattr(last, "tzinfo", None)
-    )
-    if same_clock and last < first:
-        raise Refusal("It ends before it starts.")
+    # A day and a time, or times with and without a zone, cannot be compared.
+    with suppress(TypeError):
+        if last < first:
+            raise Refusal("It ends before it starts.")
 
 
 def _events(calendars: list[Component], start: date, end: date) -> Iterator[Component]:

@@ -14,13 +14,15 @@ from shop.language.words import folded, quoted, tidy
 
 Columns = dict[str, list[str]]
 _SAMPLE = 40
+# The likeness of a row that names three fields, or two with all that are required among them.
+PLAINLY_A_HEADER = 4
 
 
 def likeness(row: list[str], kind: Kind) -> int:
     """How much the row looks like a header of that kind: the fields that it names, less those that it must name."""
-    free, named = [cell for cell in row if not re.match(r"\W*\d", cell)], set()
+    free, named = list(row), set()
     for name, field in LAYOUTS[kind].items():
-        if found := _named(free, "|".join((*field.headings, field.hint)), field):
+        if found := _named(free, f"{field.headings}, {field.hints}".replace(", ", "|"), field):
             free.remove(found[0])
             named.add(name)
     return 2 * len(named) - sum(map(named.isdisjoint, REQUIRED[kind]))
@@ -47,50 +49,58 @@ def propose(findings: Findings, columns: Columns, chosen: dict[str, str]) -> Non
         text = f"Which column holds the {name.replace('_', ' ')}?"
         findings.questions.append(Question(topic=name, text=text, options=options, is_column=True))
 
+    settled = set(chosen)
     for find in (_by_heading, _by_cells):
         for name, field in layout.items():
-            if name in chosen or taken[name] or any(question.topic == name for question in findings.questions):
+            if name in settled or not (found := find(field, free)):
                 continue
-            found = find(field, free)
             if any(free[rival] != free[found[0]] for rival in found[1:]):
                 ask(name, found)
-            elif found:
+            else:
                 taken[name] = found[0]
+            settled.add(name)
             free = {heading: cells for heading, cells in free.items() if heading not in found}
-    settled = {name for name in taken if taken[name]} | {question.topic for question in findings.questions}
+    settled -= {name for name, heading in chosen.items() if not heading}
     for name, *_ in filter(settled.isdisjoint, REQUIRED[findings.kind]):
-        ask(name, [each for each in columns if _mostly(layout[name].fits, columns[each])] or columns)
+        ask(name, _fitting(layout[name].fits, columns, columns) or columns)
+    # Under headings in another language, the date and the minutes would be left out unnoticed.
+    foreign = likeness(list(columns), findings.kind) < PLAINLY_A_HEADER
+    for name, field in layout.items():
+        suspects = free if foreign and name in ("date", "minutes") else _named(free, field.doubt, field)
+        if name not in settled | set(chosen) and (fitting := _fitting(field.fits, suspects, free)):
+            ask(name, fitting)
 
 
 def _by_heading(field: Field, free: Columns) -> list[str]:
     unfit: list[str] = []
-    for pattern in field.headings:
+    for pattern in field.headings.split(", "):
         named = _named(free, pattern, field)
-        if fitting := [heading for heading in named if _mostly(field.fits, free[heading])]:
+        if fitting := _fitting(field.fits, named, free):
             # Under an empty “Price”, a filled “Cost” is not the price unless the owner says so.
-            return fitting + (unfit if field.fits is is_price else [])
+            return fitting + (unfit[:1] if field.fits is is_price else [])
         unfit += named
+    hinted = (_fitting(field.fits, _named(free, hint, field), free) for hint in field.hints.split(", "))
     # A column that is plainly headed is read even if it does not fit, so that its faults are named.
-    return unfit[:1] or [heading for heading in _named(free, field.hint, field) if _mostly(field.fits, free[heading])]
+    return unfit[:1] or next(filter(None, hinted), [])
 
 
 def _by_cells(field: Field, free: Columns) -> list[str]:
-    return [heading for heading in _named(free, "", field) if field.evident and _mostly(field.evident, free[heading])]
+    unbarred = [heading for heading in free if not re.search(field.never, _words(heading))]
+    return _fitting(field.evident, unbarred, free) if field.evident else []
 
 
 def _named(headings: Iterable[str], pattern: str, field: Field) -> list[str]:
-    """A heading counts without its aside too: `Total (incl. tax)`."""
-    spellings = ((each, _words(each), _words(re.split(r"[(\[]", each)[0])) for each in headings)
-    return [
-        heading
-        for heading, whole, stem in spellings
-        if (re.search(pattern, whole) or re.search(pattern, stem)) and not re.search(field.never, whole)
-    ]
+    """A heading counts without its spaces, and without its aside: `orderid`, `Total (incl. tax)`."""
+    matches = re.compile(f"(?=.)(?:{pattern.replace(' ', ' ?')})").fullmatch
+    named = (each for each in headings if matches(_words(each)) or matches(_words(re.split(r"[(\[]", each)[0])))
+    return [heading for heading in named if not re.search(field.never, _words(heading))]
 
 
-def _mostly(test: Test, cells: list[str]) -> bool:
-    sample = list(islice(filter(str.strip, cells), _SAMPLE))
-    return 2 * sum(bool(test(cell)) for cell in sample if len(cell) < 5000) >= max(len(sample), 1)
+def _fitting(test: Test, headings: Iterable[str], columns: Columns) -> list[str]:
+    """The columns in which at least half of the first filled cells pass the test."""
+    samples = {heading: list(islice(filter(None, columns[heading]), _SAMPLE)) for heading in headings}
+    passed = {each: sum(len(cell) < 5000 and bool(test(cell)) for cell in cells) for each, cells in samples.items()}
+    return [heading for heading, cells in samples.items() if cells and 2 * passed[heading] >= len(cells)]
 
 
 @lru_cache(maxsize=4096)

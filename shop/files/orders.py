@@ -26,9 +26,6 @@ class OrderList:
         self._amounts = Amounts(table.heading("total"), table.column("total", "refunded"), currency)
         self._dates = Dates(table.column("date"), zone, table.answers.get("dates"))
         self._zone = zone_in(table.heading("date")) or zone_in(table.heading("time"))
-        self._names_only = (
-            not any(id_in(cell) or email_in(cell) for cell in table.column("customer")) and "email" not in table.places
-        )
 
     def read(self) -> list[OrderRow]:
         table, rows_of = self._table, dict[str, list[Row]]()
@@ -46,24 +43,24 @@ class OrderList:
     def _gathered(self, rows: list[Row]) -> OrderRow | None:
         """One order from its rows. Those of its other items may leave out the total, and a refund's is negative."""
         table, first = self._table, rows[0]
+        rows[1:] = [row.under(first, row.places.keys() - {"total", "items", "quantity"}) for row in rows[1:]]
         stated = [(row, self._order(row)) for row in rows if row.optional("total")]
-        if not stated:
-            table.refuse(first.number, f"The order {quoted(first.optional('order_id'))} has no total.")
-            return None
         sales = [(row, order) for row, order in stated if order.total >= 0]
         if not sales:
-            table.attempt(first, self._skip_refund, None)
-            return None
-        order = sales[0][1]
+            return table.attempt(first, self._without_sale, None)
+        sale, order = sales[0]
+        total, refunded, items = order.total, order.refunded, order.items
         if len(rows) > 1:
-            total = table.attempt(sales[-1][0], lambda _: self._total_of(sales), order.total)
-            given_back = -sum(each.total for _, each in stated if each.total < 0)
+            total = table.attempt(sales[-1][0], lambda _: self._total_of(sales), total)
+            refunded = max(refunded, -sum(each.total for _, each in stated if each.total < 0))
             items = limits.shortened(", ".join(filter(None, dict.fromkeys(map(_item, rows)))), DESCRIPTION_LENGTH)
-            order = order._replace(total=total, refunded=max(order.refunded, given_back), items=items)
         # An owner cannot correct Shopify's figures, and either way nothing is left to refund.
-        if order.refunded > order.total and slug(table.heading("status")) != "financial-status":
+        if refunded > total and slug(table.heading("status")) != "financial-status":
             table.refuse(first.number, "The refunded amount is more than the order's total.")
-        return order if order.refunded <= order.total else order._replace(refunded=order.total)
+        statuses = _status(sale.optional("status")), _status(sale.optional("order_status"))
+        if not refunded and "refunded" in statuses and "partially_refunded" not in statuses:
+            refunded = total
+        return order._replace(total=total, refunded=min(refunded, total), items=items)
 
     def _total_of(self, sales: list[tuple[Row, OrderRow]]) -> int:
         first_row, first = sales[0]
@@ -81,7 +78,9 @@ class OrderList:
             raise Refusal(f"The order {quoted(first.id)} is also in row {first_row.number}, with other details.")
         return first.total
 
-    def _skip_refund(self, row: Row) -> None:
+    def _without_sale(self, row: Row) -> None:
+        if not row.optional("total"):
+            raise Refusal(f"The order {quoted(row.optional('order_id'))} has no total.")
         if self._answers.get("refunds") != "skip":
             question = (
                 f"{quoted(row.optional('total'))} is negative, like a refund, and its sale is not in the file. "
@@ -97,17 +96,16 @@ class OrderList:
         total = attempt(row, lambda row: signed(row.text("total"), currency), abs(refunded or 0))
         payment, overall = _status(attempt(row, self._payment, "")), _status(row.optional("order_status"))
         status = overall if overall == "cancelled" or (payment in PAID and _UNDONE.search(overall)) else payment
-        all_refunded = "refunded" in (payment, overall) and "partially_refunded" not in (payment, overall)
         # Shopify writes the time of cancelling, so anything but a plain no counts.
         cancelled = yes_or_no(row.optional("cancelled")) is not False if "cancelled" in row.places else None
         return OrderRow(
-            id=str(row.optional("order_id") or row.text("order_id")),
+            id=str(row.text("order_id")),
             customer=attempt(row, self._customer, ""),
             total=total,
             currency=currency,
             status=status,
             placed=attempt(row, self._placed, None),
-            refunded=abs(refunded or 0) or (total if all_refunded else 0),
+            refunded=abs(refunded or 0),
             cancelled=status == "cancelled" or cancelled,
             fulfilment=_word(row.optional("fulfilment")),
             items=limits.shortened(_item(row), DESCRIPTION_LENGTH),
@@ -138,12 +136,10 @@ class OrderList:
             return owner
         if not email and ("email" in row.places or not customer or self._answers.get("customers") == "none"):
             return ""
-        cause = (
-            f"The customer must be a Slack user id or an e-mail address, and {quoted(email or customer)} is not one."
-        )
-        if self._names_only:
-            raise Ambiguous("customers", f"{cause} Import the orders without owners?", {"none": "Without owners"})
-        raise Refusal(cause)
+        cause = f"The customer must be a Slack user id or an e-mail address, and {quoted(email or customer)} is not."
+        if email:
+            raise Refusal(cause)
+        raise Ambiguous("customers", f"{cause} Import such orders without owners?", {"none": "Without owners"})
 
 
 def _key(row: Row) -> str:

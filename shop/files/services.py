@@ -14,8 +14,8 @@ from shop.language.prices import Price, says_unknown
 from shop.language.words import LONGEST_ID, quoted, slug, tidy
 from shop.limits import DESCRIPTION_LENGTH, NAME_LENGTH, SERVICE_MINUTES
 
-_ABOUT_ALL = re.compile(r"all prices|^(?![*†]).*price", re.IGNORECASE)
 _MARK = re.compile(r"[*†]+")
+_MOST_NOTES = 20
 
 
 class PriceList:
@@ -25,31 +25,43 @@ class PriceList:
         if self._amounts.currency != currency:
             raise Refusal(f"The column {quoted(table.heading('price'))} is not in the shop's {currency}.")
         self._durations = Durations(table.heading("minutes"), table.answers.get("unit"))
-        notes = [*table.titles, *(row.lone_text for row in table.rows if row.is_footnote)]
-        self._marked = {mark[0]: note for note in notes if (mark := _MARK.match(note))}
-        self._about_all = [note for note in notes if _ABOUT_ALL.search(note)][:10]
-        self._section = self._product = ""
+        self._notes: list[str] = []
+        self._section = ""
 
     def read(self) -> list[ServiceRow]:
         table, found = self._table, dict[str, tuple[int, ServiceRow]]()
+        listed = self._listed()
+        self._notes = [*self._notes, *table.titles][:_MOST_NOTES]
+        for row, self._section in listed:
+            if service := self._service(row):
+                number, earlier = found.setdefault(service.id, (row.number, service))
+                if earlier != service:
+                    cause = f"The service {quoted(service.id)} is also in row {number}, with other details."
+                    table.refuse(row.number, cause)
+        return [service for _, service in found.values()]
+
+    def _listed(self) -> list[tuple[Row, str]]:
+        """The rows that are services on sale, each with its section. Footnotes are kept for what they say of prices."""
+        table, listed, section, product = self._table, [], "", self._table.rows[0]
         titles = [self._title(row) for row in table.rows]
         for row, title, following in zip(table.rows, titles, [*titles[1:], "the end"], strict=True):
+            if row.optional("name"):
+                product = row
+            elif row.optional("variation"):
+                row = row.under(product, ("name", "category", "description", "active", "archived"))
             if title and (following or row.is_footnote):
+                self._notes.append(title)
                 table.skip(row.number, row.cells, "it has no price")
             elif title:
-                self._section = title
+                section = title
                 table.findings.notes.append(f"Row {row.number}, {quoted(title)}, has no price, so it is a category.")
             elif yes_or_no(row.optional("archived")) or _is_off(row.optional("active")):
                 table.skip(row.number, [row.optional("name"), *row.cells], "it is not on sale")
             elif not any(map(row.optional, row.places)):
                 table.skip(row.number, row.cells, "it has no name or price")
-            elif service := self._service(row):
-                number, earlier = found.setdefault(service.id, (row.number, service))
-                if earlier != service:
-                    table.refuse(
-                        row.number, f"The service {quoted(service.id)} is also in row {number}, with other details."
-                    )
-        return [service for _, service in found.values()]
+            else:
+                listed.append((row, section))
+        return listed
 
     def _title(self, row: Row) -> str:
         """A section's row may repeat the headings beside its title."""
@@ -68,9 +80,7 @@ class PriceList:
         return ServiceRow(id, name, price, minutes, plus_parts, description, category)
 
     def _id_and_name(self, row: Row) -> tuple[str, str]:
-        variation = row.optional("variation")
-        # Shopify names a product only beside its first variation.
-        self._product = name = (variation and not row.text("name") and self._product) or row.required("name")
+        name, variation = row.required("name"), row.optional("variation")
         if tidy(variation) not in ("", "regular", "default title"):
             name = f"{name} ({variation})"
         name = " ".join(name.split())
@@ -107,9 +117,10 @@ class PriceList:
                 options = {"job": "The whole job", "hour": "Each hour, so staff price the job"}
                 raise Ambiguous("rate", f"Is {quoted(heading)} the price of the whole job, or by the hour?", options)
             remarks.append(f"per {table.answers['rate']}".removesuffix("per job"))
-        remarks += self._about_all
         marks = _MARK.findall(f"{row.optional('name')} {row.optional('price')} {heading}")
-        remarks += [self._marked.get(mark, "") for mark in marks]
+        for note in self._notes:
+            if not (mark := _MARK.match(note)) or mark[0] in marks or "all prices" in note.lower():
+                remarks.append(note)
         if "plus_parts" not in row.places:
             remarks.append(row.optional("description"))
         others = (at for at, cell in enumerate(row.cells) if cell and at not in row.places.values())
@@ -133,4 +144,5 @@ class PriceList:
 
 
 def _is_off(status: str) -> bool:
-    return tidy(status) in ("draft", "archived", "inactive") or (bool(status) and yes_or_no(status) is False)
+    """WooCommerce writes -1 for a draft."""
+    return tidy(status) in ("draft", "archived", "inactive", "-1") or (bool(status) and yes_or_no(status) is False)

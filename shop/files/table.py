@@ -3,26 +3,25 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha1
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from shop.errors import Refusal
-from shop.files import headings, limits, workbook
+from shop.files import limits, workbook
 from shop.files.decoding import decode
+from shop.files.headings import PLAINLY_A_HEADER, likeness, propose
 from shop.files.layouts import LAYOUTS
 from shop.files.rows import Choices, Findings, Kind, Question, Unsettled
 from shop.files.spreadsheet import unguarded
-from shop.language.columns import Ambiguous, Number, is_duration, is_price
+from shop.language.columns import Ambiguous, Number, is_figure
 from shop.language.words import quoted, tidy
 
 T = TypeVar("T")
 
 _HEADER_ROWS = 30
 _HEADER_COLUMNS = 200
-# The likeness of a row that names three fields, or two with all that are required among them.
-_PLAINLY_A_HEADER = 4
 _TOTALS = re.compile(r"(grand |sub-?)?totals?( for .*)?:?|sum:?", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"^([*†(#`]|n\.?b\b|notes?\b|all prices|prices)|[.!]$|: |.{60}", re.IGNORECASE)
 _NOTHING = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "\\n"}
@@ -52,6 +51,12 @@ class Row(NamedTuple):
             return cell
         raise Refusal(f"The {field} is empty.")
 
+    def under(self, first: "Row", fields: Iterable[str]) -> "Row":
+        """Exports state what several rows share only in the first of them."""
+        shared = {self.places[field] for field in fields if field in self.places}
+        cells = [first.cells[at] if at in shared and not cell else cell for at, cell in enumerate(self.cells)]
+        return self._replace(cells=cells)
+
     @property
     def lone_text(self) -> str:
         """The only cell that is filled, as in a section's title or a footnote."""
@@ -66,31 +71,28 @@ class Table:
     """`remembered` has the owner's earlier choices, by the key of their header."""
 
     def __init__(self, data: bytes, choices: Choices, remembered: dict[str, Choices]) -> None:
-        self.findings, self.answers = Findings(), choices.answers
+        self.findings = findings = Findings()
+        self.answers = choices.answers
         header = self._find_header(data, [choices.kind] if choices.kind else list(LAYOUTS))
         self.titles, self.headings = header.above, _labelled(header.cells)
-        self.findings.notes += [f"Skipped {quoted(title)}, above the header." for title in self.titles]
-        self.findings.header_key = key = sha1(repr(sorted(map(tidy, self.headings))).encode()).hexdigest()
+        findings.notes += [f"Skipped {quoted(title)}, above the header." for title in self.titles]
+        findings.header_key = key = sha1(repr(sorted(map(tidy, self.headings))).encode()).hexdigest()
         earlier = remembered.get(key, Choices())
-        self.findings.kind = kind = choices.kind or earlier.kind or header.kind
+        findings.kind = kind = choices.kind or earlier.kind or header.kind
         self.places: dict[str, int] = {}
         self.rows = list(self._rows(header))
         if not self.rows:
-            self.findings.faults += [
-                *self.findings.notes,
-                f"There is nothing to import below the header in row {header.number}.",
-            ]
-            raise Unsettled(self.findings)
+            empty = f"There is nothing to import below the header in row {header.number}."
+            raise Refusal("\n".join([*findings.faults, *findings.notes, empty]))
         columns = {heading: [row.cells[at] for row in self.rows] for at, heading in enumerate(self.headings)}
-        columns = {
-            each: columns[each] for each, cell in zip(columns, header.cells, strict=True) if cell or any(columns[each])
-        }
-        self.findings.headings = list(columns)
-        self.chosen = (earlier.columns if earlier.kind == kind else {}) | choices.columns
-        headings.propose(self.findings, columns, self.chosen)
-        self.places |= {field: self.headings.index(each) for field, each in self.findings.columns.items() if each}
-        if self.findings.questions or any(self.chosen[field] and field not in self.places for field in self.chosen):
-            raise Unsettled(self.findings)
+        findings.headings = [
+            each for each, cell in zip(columns, header.cells, strict=True) if cell or any(columns[each])
+        ]
+        chosen = (earlier.columns if earlier.kind == kind else {}) | choices.columns
+        propose(findings, {each: columns[each] for each in findings.headings}, chosen)
+        self.places |= {field: self.headings.index(each) for field, each in findings.columns.items() if each}
+        if findings.questions or any(chosen[field] and field not in self.places for field in chosen):
+            raise Unsettled(findings)
 
     def heading(self, field: str) -> str:
         return self.findings.columns[field]
@@ -126,7 +128,7 @@ class Table:
             raise Refusal("No header row was found. Put a heading above each column, such as name, price, minutes.")
         best = max(found, key=lambda header: header.rank)
         for other in (header for header in found if header.sheet != best.sheet):
-            if (other.kind == best.kind and other.rank[0] > _PLAINLY_A_HEADER) or other.rank == best.rank:
+            if (other.kind == best.kind and other.rank[0] > PLAINLY_A_HEADER) or other.rank == best.rank:
                 names = f"{quoted(best.sheet)} and {quoted(other.sheet)}"
                 raise Refusal(f"The sheets {names} could both be the one to import. Hide or delete one.")
         self.findings.notes += [f"Skipped the sheet {quoted(sheet)}." for sheet, _ in readings if sheet != best.sheet]
@@ -147,7 +149,7 @@ class Table:
                 continue
             if cells == header.cells:
                 self.skip(number, cells, "it repeats the header")
-            elif _TOTALS.fullmatch(label) and all(is_price(cell) or is_duration(cell) for cell in figures):
+            elif _TOTALS.fullmatch(label) and all(re.search(r"\d", cell) for cell in figures):
                 self.skip(number, cells, "it looks like a total")
             # A separator inside an unquoted cell shifts all later cells, which may still look valid.
             elif not header.sheet and (len(cells) > width or any(cells[headed:])):
@@ -197,14 +199,14 @@ def _likeliest_header(sheet: str, rows: Iterator[list[str] | None], kinds: list[
     for number, written in enumerate(top, 1):
         cells = _cleaned((written or [])[:_HEADER_COLUMNS])
         filled = [cell for cell in cells if cell]
-        likeness, kind = max(((headings.likeness(filled, kind), kind) for kind in kinds), key=lambda each: each[0])
-        rank = (likeness if likeness >= _PLAINLY_A_HEADER else 0, len(filled))
-        has_figures = any(re.match(r"\W*\d", cell) for cell in filled)
-        if len(filled) > 1 and (rank[0] or not has_figures) and (not best or rank > best.rank):
-            best = _Header(
-                rank, kind if rank[0] else kinds[0], sheet, number, cells, above.copy(), chain(top[number:], rows)
-            )
-        if len(filled) > 1 and has_figures and best and best.rank[0]:
+        words = [cell for cell in filled if not is_figure(cell)]
+        kind = max(kinds, key=lambda kind: likeness(words, kind))
+        score = likeness(words, kind)
+        rank = (score if score >= PLAINLY_A_HEADER else 0, len(filled))
+        if len(filled) > 1 and (rank[0] or words == filled) and (not best or rank > best.rank):
+            below = chain(top[number:], rows)
+            best = _Header(rank, kind if rank[0] else kinds[0], sheet, number, cells, above.copy(), below)
+        if len(filled) > 1 and words != filled and best and best.rank[0]:
             break
         above += [" ".join(filled)] if filled else []
     return best

@@ -2,13 +2,13 @@
 
 import io
 import re
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import cache
 from typing import Any
 from xml.parsers import expat
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -18,6 +18,8 @@ from shop.language.columns import Number
 
 _EXPANDS = "The workbook expands to far more than its size suggests. Save the sheet you need as CSV."
 _DAMAGED = "The file is damaged, or is not an XLSX workbook. Save it again as XLSX or CSV."
+# The last four come of a bad index or an encrypted zip.
+_MALFORMED = (CalamineError, BadZipFile, zlib.error, expat.ExpatError, ValueError, LookupError, EOFError, RuntimeError)
 _SHARED = re.compile(r"(sharedstrings|styles|workbook)\.xml", re.IGNORECASE)
 _ADDRESS = re.compile(r"([A-Za-z]{1,3})(\d{1,9})")
 # Excel's built-in number formats, as far as their decimal places go.
@@ -33,21 +35,28 @@ def sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                yield sheet.name, _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=False), looks(sheet.name))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError) as error:
-        raise Refusal(_DAMAGED) from error
-    except (ValueError, LookupError, EOFError, RuntimeError) as error:  # A bad index, or an encrypted zip.
+                yield sheet.name, _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=True), looks(sheet.name))
+    except _MALFORMED as error:
         raise Refusal(_DAMAGED) from error
 
 
 def _rows(sheet: CalamineSheet, looks: _Looks) -> Iterator[list[str]]:
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for row, cells in enumerate(rows, 1):
-        yield [cell if isinstance(cell, str) else _text(cell, looks.get((row, at))) for at, cell in enumerate(cells, 1)]
+        cells[:] = [_text(cell, looks.get((row, at))) for at, cell in enumerate(cells, 1)]
+    # A cell that is merged down several rows, such as a category, belongs to each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if left >= len(rows[top]) or not rows[top][left] or rows[row][left]:
+                break
+            rows[row][left] = rows[top][left]
+    return iter(rows)
 
 
 def _text(cell: object, look: tuple[str, bool] | None) -> str:
     match cell:
+        case str():
+            return cell
         case float():
             number = Number(f"{cell:.15g}")  # Excel's own precision, which hides the noise of its sums.
             if look:
@@ -63,7 +72,7 @@ def _text(cell: object, look: tuple[str, bool] | None) -> str:
 
 def _measure(data: bytes) -> Callable[[str], _Looks]:
     """Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot. So look first."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         allowed = min(limits.UNPACKED_BYTES, max(len(data) * limits.PACKING_RATIO, 10 * limits.MEGABYTE))
         if sum(part.file_size for part in parts) > allowed:

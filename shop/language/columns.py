@@ -21,7 +21,9 @@ _MOMENT = re.compile(
     r" ?(?P<offset>z|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|utc|gmt)?)?"
 )
 _OFFSET = re.compile(r"(?:\b(?:utc|gmt)|^z$|^(?=[+-]\d))(?: ?([+-])([01]?\d)(?::?([0-5]\d))?)?\b")
-_EXCEL_DAY_ZERO = date(1899, 12, 30)
+# A date cell that lost its format holds a count of days, with its time as a fraction.
+_SERIAL = re.compile(r"^[3-6]\d{4}([.,]\d+)?(?= |$)")
+_EXCEL_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _NEGATIVE = re.compile(r"(\D*)[-−](.+)|\((.+)\)")
 _BARE_NUMBER = re.compile(r"[\d.,]+")
 _ROUGHLY = re.compile(r"^(?:~|approx\.?|about|around|ca?\.|up to) ?| ?(?:\+|approx\.?|each)$")
@@ -138,20 +140,17 @@ class Dates:
             raise Ambiguous("dates", f"The date {quoted(cell)} is ambiguous. Is the day or the month first?", options)
         if match["offset"] and not (written_in := zone_in(match["offset"])):
             raise Refusal(f"{quoted(cell)} has an impossible time zone.")
-        if not written_in or not (match["clock"] or match["day"][5:6] in (".", ",")):
+        if not written_in or not match["clock"]:
             return day
-        if match["clock"]:
-            minutes = parse_clock(match["clock"] + (match["half"] or ""))
-        else:  # A date cell that lost its format has its time as a fraction of the day.
-            minutes = int(float(f"0.{match['day'][6:]}") * 24 * 60) if match["day"][6:].isdigit() else 12 * 60
+        minutes = parse_clock(match["clock"] + (match["half"] or ""))
         return datetime.combine(day, time(*divmod(minutes, 60)), written_in).astimezone(self._zone).date()
 
 
 @lru_cache(maxsize=256)
 def zone_in(text: str) -> tzinfo | None:
-    """The zone in `Created (UTC)`, `GMT+2`, `-05:00` or a calendar's `/mozilla.org/20070129_1/America/New_York`."""
+    """The zone in `Created (CET)`, `GMT+2`, `-05:00` or a calendar's `/mozilla.org/20070129_1/America/New_York`."""
     parts = re.findall(r"[\w+-]+", text[-200:])
-    for count in (3, 2) if "/" in text else ():
+    for count in (3, 2, 1):
         with suppress(LookupError, ValueError, OSError):
             return ZoneInfo("/".join(parts[-count:]))
     offset = _OFFSET.search(tidy(text.replace("_", " ")))
@@ -176,10 +175,12 @@ def column_remark(heading: str, cell: str, price_heading: str) -> str:
     subject, answer = tidy(heading).replace("_", " "), yes_or_no(cell)
     if answer is not None:
         return subject if answer else re.sub(r"^(?:inc\w* (\w+)|(\w+) inc\w*|.*)\W*$", r"ex \1\2", subject)
-    if subject.startswith("part") and is_price(cell):
+    if re.fullmatch(r"parts?\W*(cost|price|total|est\w*)?\W*", subject) and is_price(cell):
         return "plus parts" if re.search(r"[1-9]|^\D+$", cell) and "total" not in price_heading.lower() else ""
     if re.search("price|cost|rate", subject) and is_price(cell) and not says_unknown(cell):
         return ""
+    if subject in ("unit", "per") and re.fullmatch(r"hours?|hrs?", tidy(cell)):
+        return "per hour"
     return f"{subject} {cell}" if re.fullmatch(r"parts?|vat|gst|tax", subject) else cell
 
 
@@ -196,6 +197,11 @@ def is_date(cell: str) -> bool:
     return bool((match := _moment(cell)) and any(_days(match["day"])))
 
 
+def is_figure(cell: str) -> bool:
+    """Unlike the heading `2027 price`."""
+    return bool(re.search(r"\d", cell)) and len(cell) < 100 and (is_price(cell) or is_duration(cell) or is_date(cell))
+
+
 def is_clock(cell: str) -> bool:
     return bool((match := _moment(f"day {cell}")) and match["day"] == "day" and match["clock"])
 
@@ -209,14 +215,17 @@ def _reads(read: Callable[[], object]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _moment(cell: str) -> re.Match[str] | None:
-    return _MOMENT.fullmatch(tidy(cell)) if len(cell) < 100 else None
+    return _MOMENT.fullmatch(_SERIAL.sub(_spelled_out, tidy(cell))) if len(cell) < 100 else None
+
+
+def _spelled_out(serial: re.Match[str]) -> str:
+    moment = _EXCEL_DAY_ZERO + timedelta(float(serial[0].replace(",", ".")))
+    return f"{moment:%Y-%m-%d %H:%M}" if serial[1] else f"{moment:%Y-%m-%d}"
 
 
 @lru_cache(maxsize=4096)
 def _days(words: str) -> tuple[date | None, ...]:
     """Each reading of a date, day first and then month first, with `None` for one that does not exist."""
-    if serial := re.fullmatch(r"([3-6]\d{4})([.,]\d+)?", words):  # A date cell that lost its format.
-        return (_EXCEL_DAY_ZERO + timedelta(int(serial[1])),)
     return tuple(_existing(*reading) for reading in date_readings(words))
 
 

@@ -16,8 +16,9 @@ _FROM = r"(?:from|starting(?: at| from)?|starts?(?: at| from)|minimum|min\.?)"
 _AND_UP = r"(?:\+(?! ?[^\W_]| ?[$£€])|(?:and|&|or) (?:up|over|more)\b|upwards?\b)"
 _LEFT_OUT = r"(?:\+|\b(?:plus|ex|excl?|exclud\w+|exclusive of|before|without|not includ\w+))\.? ?"
 _IS_EXTRA = r"s?:? (?:are |is )?(?:charged )?(?:extra|additional|separate\w*|on top|ex|excl\w*|not inc\w*)\b"
-_PARTS = re.compile(rf"{_LEFT_OUT}parts\b|\bpart{_IS_EXTRA}|\blabou?r only\b", re.IGNORECASE)
-_TAX = re.compile(rf"{_LEFT_OUT}(vat|gst|tax)\b|\b(vat|gst|tax){_IS_EXTRA}", re.IGNORECASE)
+# One or both, as in "excludes VAT and parts" or "parts extra".
+_EXTRAS = r"(?:parts?|vat|gst|tax)(?: ?(?:and|or|&|/) ?(?:parts|vat|gst|tax))?"
+_EXCLUDED = re.compile(rf"{_LEFT_OUT}{_EXTRAS}\b|\b{_EXTRAS}{_IS_EXTRA}|\blabou?r only\b", re.IGNORECASE)
 _UNIT = re.compile(r"\b(?:each|per [a-z]+)(?=\W*$| ?[+,;()]| plus\b| ex)", re.IGNORECASE)
 _ABOUT_PRICE = re.compile(r"\b(?:price[sd]?|costs?|labou?r|rates?|fees?|charge[sd]?|all|is|are)\b")
 _NO_PRICE = re.compile(r"\d{4}|\d ?m")  # "From 2027", or "10 min".
@@ -73,10 +74,10 @@ class Price(BaseModel):
 
     def add_remark(self, remark: str, currency: str) -> None:
         """Takes in what a heading or a note says of the price, as in `Price (ex VAT)`. Its other words are ignored."""
-        if not self.price and not self.price_to and says_unknown(remark) and len(remark) < 30:
+        if not self.price and not self.price_to and says_unknown(remark) and len(remark.split()) == 1:
             self.price_kind = "unknown"
         # These words are about the price only if their clause says nothing else: not so in "takes an hour each".
-        for clause in re.split(r"[,;()]|(?=\+)", _PARTS.sub(",", _TAX.sub(",", tidy(remark)))):
+        for clause in re.split(r"[,;()]|(?=\+)", _EXCLUDED.sub(",", tidy(remark))):
             words = re.findall(r"[^\W\d_]+|\+", _ABOUT_PRICE.sub("", clause.replace("/", " per ")))
             said = " ".join(word for word in words if not money.currency_named(word, currency))
             if re.fullmatch(r"each|hourly|per \w+", said):
@@ -94,7 +95,7 @@ class Price(BaseModel):
         if unit := _HOURLY.search(terms) or _UNIT.search(terms):
             self._add_unit(unit[0].lower(), currency)
         rest = re.sub(rf"^{_AND_UP}", "", terms, flags=re.IGNORECASE)
-        for known in (_PARTS, _TAX, _HOURLY, _UNIT):
+        for known in (_EXCLUDED, _HOURLY, _UNIT):
             rest = known.sub("", rest)
         self.add_note(" ".join(re.sub(r"\(\W*\)", "", rest).rstrip(" /").strip(" ,;*†").split()))
         self._add_exclusions(terms)
@@ -108,9 +109,10 @@ class Price(BaseModel):
             self.price, self.price_kind, self.price_to = 0, "unknown", None
 
     def _add_exclusions(self, text: str) -> None:
-        self.plus_parts |= bool(_PARTS.search(text))
-        if (tax := _TAX.search(text)) and not _TAX.search(self.price_note or ""):
-            self.add_note(f"ex {(tax[1] or tax[2]).upper().replace('TAX', 'tax')}")
+        excluded = " ".join(_EXCLUDED.findall(text)).upper()
+        self.plus_parts |= "PART" in excluded or "ONLY" in excluded
+        if (tax := re.search("VAT|GST|TAX", excluded)) and not _EXCLUDED.search(self.price_note or ""):
+            self.add_note(f"ex {tax[0].replace('TAX', 'tax')}")
 
 
 def parse_price(text: str, currency: str, mark: str | None = None) -> Price:

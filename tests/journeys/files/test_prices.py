@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.sandbox import STAFF
 from tests.support.model_server import call
 from tests.support.rig import FRIDAY_14
 
@@ -23,6 +24,13 @@ async def test_an_unknown_price_goes_to_staff_and_is_never_shown_as_nothing(desk
     assert await desk.statuses() == ["pending", "pending"]
     shown = [message.shown for message in (*desk.dm(), *desk.staff_cards())]
     assert all("price on request" in each for each in shown)
+    await desk.press(desk.staff_cards()[0], "Approve", STAFF)
+    assert sorted(await desk.statuses()) == ["booked", "pending"]
+    await desk.wait("2027-01-08T08:30")
+    await desk.slack.open_home(STAFF)
+    await desk.settle()
+    assert "Weld" in desk.slack.home(STAFF).shown
+    shown += [message.shown for message in (*desk.dm(), *desk.staff_cards(), desk.slack.home(STAFF))]
     exported = [(await frontdesk("export", what)).stdout for what in ("bookings", "audit")]
     assert not [each for each in shown + exported if "$0.00" in each or ",0.00" in each]
 

@@ -68,6 +68,14 @@ def listed(data, shop="USD", **choices):
         ("All prices exclude VAT\nJob,Price,Time\nRespoke,38,40", "£38.00 ex VAT"),
         ("Prices from 1 March\nJob,Price,Time\nRespoke,38,40", "£38.00"),
         ("Job,Price,Time\nWheels (plus parts),,\nRespoke,38,40", "£38.00 plus parts"),
+        ("Job,Price,Time\nRespoke,38,40\nAll prices exclude VAT and parts", "£38.00 ex VAT plus parts"),
+        ("Job,Price,Time\nRespoke,38,40\nParts and VAT are extra", "£38.00 ex VAT plus parts"),
+        ("Job,Price,Time,Part no\nRespoke,38,40,20417", "£38.00"),
+        ("Job,Price,Unit,Time\nRespoke,38,hour,40", "price on request (£38.00 per hour)"),
+        ("Job,Price,Time,Description\nRespoke,0,40,Free estimate", "£0.00"),
+        ("Job,2027 price,Time\nRespoke,38,40", "£38.00"),
+        ("Product/Service,Description,Price,Minutes\nRespoke,One spoke,38,40", "£38.00"),
+        ("SERVICENAME,UNITPRICE,Minutes,Drying time,Retail\nRespoke,38,40,25,50", "£38.00"),
         ("What,How much,How long\nRespoke,£38,40 min", "£38.00"),
     ],
 )
@@ -81,6 +89,30 @@ def test_the_exports_of_tills_and_web_shops_need_no_editing():
     assert listed(SQUARE) == ["Box a bike | $48.00 | 50", "Custom work | price on request | 60"]
     assert [contents(each).rows[0].description for each in (QUICKBOOKS, SHOPIFY)] == ["Seals and oil", "Fresh fluid"]
     assert contents(SQUARE).findings.notes == ["Skipped row 4, “Old offer”: it is not on sale."]
+
+
+def test_a_variation_shares_its_products_category_and_status():
+    found = contents(
+        "Title,Category,Published,Option1 Value,Variant Price,Status\n"
+        "Bleed,Brakes,true,Front,32,active\n,,,Rear,36,\nRespray,Frames,true,Matt,300,draft\n,,,Gloss,320,"
+    )
+    assert [(row.name, row.category) for row in found.rows] == [("Bleed (Front)", "Brakes"), ("Bleed (Rear)", "Brakes")]
+    assert len(found.findings.notes) == 2
+
+
+def test_a_woocommerce_draft_is_not_on_sale():
+    assert listed("Name,Published,Regular price\nBleed,1,32\nRespray,-1,300") == ["Bleed | $32.00 | None"]
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    rows = sheet(["Group", "Job", "Price"], ["Brakes", "Bleed", 32], ["", "Pads", 9], ["", "Wash", 12])
+    assert [row.category for row in contents(xlsx(rows, merged="A2:A3")).rows] == ["Brakes", "Brakes", None]
+
+
+def test_minutes_under_a_heading_in_another_language_are_asked_for():
+    text = "Leistung;Preis;Dauer\nInspektion;59,90;60"
+    assert question(text, columns={"price": "Preis"}) == ("minutes", ["Dauer", ""])
+    assert listed(text, columns={"price": "Preis", "minutes": "Dauer"}) == ["Inspektion | $59.90 | 60"]
 
 
 def test_sections_become_categories_and_every_other_row_that_is_left_out_is_named():

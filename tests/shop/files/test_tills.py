@@ -48,6 +48,18 @@ EXPORTS = {
         xlsx(sheet(["Order", "Email", "Total", "Status"], [77, ANA, Shown(5200, "[$¥-411]#,##0"), "paid"])),
         ("77", ANA, 5200, "JPY", "paid", None, 0),
     ),
+    "a zone's short name": (
+        f"Order,Email,Total,Status,Date (CET)\n77,{ANA},42,paid,2026-11-15 01:00",
+        ("77", ANA, 42_00, "USD", "paid", DAY, 0),
+    ),
+    "a date that lost its format, in UTC": (
+        f"Order,Email,Total,Status,Date (UTC)\n77,{ANA},42,paid,46341.1",
+        ("77", ANA, 42_00, "USD", "paid", DAY, 0),
+    ),
+    "headings run together, row numbers and a count of the orders": (
+        "#,ORDERID,CUSTOMERID,TOTAL,STATUS,ORDERDATE\n1,77,U0123456789,42,paid,2026-11-14\nTotal,1 order,,42,,",
+        ("77", "U0123456789", 42_00, "USD", "paid", DAY, 0),
+    ),
     "a time in a column of its own": (
         f"Order,Email,Total,Status,Date,Time (GMT+1)\nsum,{ANA},42,paid,2026-11-15,3:00 AM",
         ("sum", ANA, 42_00, "USD", "paid", DAY, 0),
@@ -101,6 +113,25 @@ def test_what_the_file_does_not_say_is_asked(text, topic, answer, last):
     asked, answers = question(text)
     assert (asked, answer in answers) == (topic, True)
     assert contents(text, **{topic: answer}).rows[-1][:6] == last
+
+
+def test_an_orders_later_rows_may_leave_out_what_its_first_says():
+    text = f"Invoice No,Email,Status,Item,Item Amount\n77,{ANA},Refunded,Pump,30\n77,,,Light,12"
+    [order] = contents(text, totals="add").rows
+    assert (order.customer, order.total, order.refunded, order.items) == (ANA, 42_00, 42_00, "Pump, Light")
+
+
+def test_what_is_left_after_refunds_is_never_taken_for_a_refund():
+    text = f"Order,Email,Total,Status,Net after refunds\n77,{ANA},42,paid,42"
+    assert question(text) == ("refunded", ["Net after refunds", ""])
+    assert contents(text, columns={"refunded": ""}).rows[0].refunded == 0
+
+
+def test_a_date_under_a_heading_in_another_language_is_asked_for():
+    text = f"Nummer;E-Mail;Betrag;Status;Datum\nB-77;{ANA};42,00;paid;14.11.2026"
+    columns = {"order_id": "Nummer", "total": "Betrag"}
+    assert question(text, "orders", columns=columns) == ("date", ["Datum", ""])
+    assert contents(text, "orders", columns=columns | {"date": "Datum"}).rows[0].placed == DAY
 
 
 def test_two_numbers_that_a_customer_might_know_are_put_to_the_owner():

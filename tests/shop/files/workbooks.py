@@ -33,7 +33,7 @@ def cell(value):
     return f"<c><v>{value!r}</v></c>"
 
 
-def xlsx(*sheets, shared=""):
+def xlsx(*sheets, shared="", merged=""):
     numbers = range(1, len(sheets) + 1)
     listed = "".join(f'<sheet name="Sheet{n}" sheetId="{n}" r:id="r{n}"/>' for n in numbers)
     links = "".join(link(f"r{n}", "worksheet", f"worksheets/{n}.xml") for n in numbers)
@@ -46,8 +46,9 @@ def xlsx(*sheets, shared=""):
         "xl/_rels/workbook.xml.rels": f"<Relationships {PACKAGE}>{links}</Relationships>",
         "xl/sharedStrings.xml": f"<sst {MAIN}><si><t>{shared}</t></si></sst>",
     }
+    merges = merged and f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>'
     for number, rows in enumerate(sheets, 1):
-        parts[f"xl/worksheets/{number}.xml"] = f"<worksheet {MAIN}><sheetData>{rows}</sheetData></worksheet>"
+        parts[f"xl/worksheets/{number}.xml"] = f"<worksheet {MAIN}><sheetData>{rows}</sheetData>{merges}</worksheet>"
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in parts.items():
