@@ -117,3 +117,11 @@ async def test_prices_that_are_not_one_figure_survive_an_export(store, frontdesk
     await store.redis.flushdb()
     await load("services", exported)
     assert (await setup(store)).services == before.services
+
+
+async def test_each_question_about_a_list_in_another_language_has_its_menu(menu_desk, drop):
+    asking = await drop("liste.csv", "Leistung;Preis;Dauer\nInspektion;59,90;60")
+    asking = await choose(menu_desk, asking, "Preis: 59,90")
+    await menu_desk.press(await choose(menu_desk, asking, "Dauer: 60"), "Confirm", ADMIN)
+    imported = await service(menu_desk.store, "inspektion")
+    assert (imported.price, imported.minutes) == (59_90, 60)

@@ -1,6 +1,6 @@
 """Customers and their bikes, in and out."""
 
-from bot.sandbox import CUSTOMER
+from bot.sandbox import ADMIN, CUSTOMER
 from shop import customers
 from shop.customers import Contact
 
@@ -44,3 +44,10 @@ async def test_an_imported_customer_finds_their_bikes_in_slack(store, load):
     [known] = await customers.find(await store.begin(), "ana@example.org")
     assert (known.id, known.phone) == (CUSTOMER, "555 0101")
     assert await bikes_of(store, "ana") == [["Commuter", "Brompton C Line"]]
+
+
+async def test_a_dropped_list_of_customers_is_previewed_with_their_bikes(menu_desk, drop):
+    preview = await drop("people.csv", LIST)
+    assert ("Brompton C Line" in preview.shown, await bikes_of(menu_desk.store, "ruiz")) == (True, [])
+    await menu_desk.press(preview, "Confirm", ADMIN)
+    assert await bikes_of(menu_desk.store, "ruiz") == [["Commuter", "Brompton C Line"]]
