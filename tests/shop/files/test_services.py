@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -104,6 +105,13 @@ def test_a_doubtful_header_is_refused(header, cause):
 def test_a_bad_workbook_is_refused(sheets, shared, cause):
     with pytest.raises(Refusal, match=cause):
         read_services(xlsx(*sheets, shared=shared), "USD")
+
+
+def test_a_zip_that_is_no_workbook_is_refused():
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("content.xml", "<document/>")
+    with pytest.raises(Refusal, match="not an XLSX workbook"):
+        read_services(file.getvalue(), "USD")
 
 
 def test_a_far_cell_that_is_only_formatted_is_harmless():
