@@ -45,4 +45,4 @@ def _count(rule: vRecur, start: date, until: date) -> int:
 def _days(rule: vRecur, start: date) -> Iterator[datetime]:
     """The rule's days without end."""
     parts = (f"{name}={','.join(map(str, values))}" for name, values in rule.items() if name not in ("COUNT", "UNTIL"))
-    return iter(rrulestr(";".join(parts), dtstart=datetime.combine(start, time())))
+    yield from rrulestr(";".join(parts), dtstart=datetime.combine(start, time()))

@@ -24,10 +24,12 @@ def import_services(tx: Tx, contents: Contents, by: str) -> Summary:
     earlier = [known.get(row.id) or unlisted.pop(slug(row.name), None) for row in rows]
     untimed = [row.name for row, before in zip(rows, earlier, strict=True) if not before and not row.minutes]
     usual = _usual_minutes(contents, untimed) if untimed else 0
+    changed = []
     for row, before in zip(rows, earlier, strict=True):
         after = _updated(before or Service(id=row.id, name=row.name, price=0, minutes=usual), row)
         if summary.tally(before, after, describe, lambda service: service.price):
-            admin.save_service(tx, after, by)
+            changed.append(after)
+    admin.save_services(tx, changed, by)
     if kept := len(known) - summary.changed - summary.unchanged:
         summary.note = f"Services that are not in the file stay as they are ({kept:,})."
     return summary

@@ -125,3 +125,9 @@ async def test_each_question_about_a_list_in_another_language_has_its_menu(menu_
     await menu_desk.press(await choose(menu_desk, asking, "Dauer: 60"), "Confirm", ADMIN)
     imported = await service(menu_desk.store, "inspektion")
     assert (imported.price, imported.minutes) == (59_90, 60)
+
+
+async def test_two_services_may_swap_their_names(store, load):
+    await load("services", "id,name,price,minutes\na,Front,5,10\nb,Rear,6,10")
+    await load("services", "id,name,price,minutes\na,Rear,5,10\nb,Front,6,10")
+    assert [(await service(store, id)).name for id in "ab"] == ["Rear", "Front"]
