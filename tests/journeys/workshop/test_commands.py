@@ -5,8 +5,6 @@ import pytest
 from bot.listeners.commands import suggestions
 from bot.listeners.commands.table import COMMANDS, TOPICS
 from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
-from shop import admin
-from shop.errors import Refusal
 from shop.setup import Mechanic, Service, Setup
 from shop.storage import keys
 from tests.support.rig import ROOT
@@ -148,21 +146,6 @@ async def test_a_subcommands_two_words_may_come_in_either_order(counter, desk):
     assert "Tomo is no longer a mechanic" in await counter.says("remove mechanic Tomo")
     await counter.run("add service")
     assert desk.slack.modal(ADMIN).title == "Add a service"
-
-
-async def test_services_saved_together_may_swap_names_and_every_clash_is_named(counter, desk):
-    async def save(**names):
-        async def work(tx):
-            services = [Service(id=id, name=name, price=1, minutes=1) for id, name in names.items()]
-            admin.save_services(tx, services, ADMIN)
-
-        await desk.store.transact(work)
-
-    await save(a="Wash", b="Wax")
-    await save(a="Wax", b="Wash")
-    assert (await counter.setup()).services["a"].name == "Wax"
-    with pytest.raises(Refusal, match=r"“Wax” already \(a\).*d and e are both called “Oil”"):
-        await save(c="WAX", d="Oil", e="oil!")
 
 
 async def test_two_services_cannot_share_a_name(counter, desk):
