@@ -3,6 +3,7 @@
 from bot.agent.inbox import Decided
 from bot.cards import receipts, wording
 from bot.slack.blocks import Card
+from bot.slack.desk import Desk
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import escape
@@ -25,9 +26,21 @@ class ReminderDue(Task):
 
     async def apply(self, tx: Tx) -> None:
         booking = await tx.need(Booking, self.id)
-        due = tx.local < booking.plan.start <= tx.local + bookings.REMINDER_LEAD
-        if due and booking.status == "booked" and booking.origin and not booking.displaced:
-            Post(to=Place.of(booking.origin), card=receipts.reminder.of(booking.id)).queue(tx)
+        if booking.origin and _is_coming_up(tx, booking):
+            card = receipts.reminder.of(booking.id)
+            Reminder(to=Place.of(booking.origin), customer=booking.customer, card=card, booking=booking.id).queue(tx)
+
+
+class Reminder(Post):
+    booking: str
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        return not _is_coming_up(tx, await tx.need(Booking, self.booking))
+
+
+def _is_coming_up(tx: Tx, booking: Booking) -> bool:
+    due = tx.local < booking.plan.start <= tx.local + bookings.REMINDER_LEAD
+    return due and booking.status == "booked" and not booking.displaced
 
 
 class CollectionDue(Task):
@@ -40,7 +53,15 @@ class CollectionDue(Task):
         work = escape(booking.plan.quote.work)
         if booking.origin:
             text = f"🚲 Your bike is still with us after its {work}, ready whenever you are."
-            Post(to=Place.of(booking.origin), card=Card(text)).queue(tx)
+            Nudge(to=Place.of(booking.origin), customer=booking.customer, card=Card(text), booking=self.id).queue(tx)
         else:
             who = await wording.who(tx, booking.customer)
-            Post(card=Card(f"📞 Please call {who}: {booking.id} ({work}) has not been collected.")).queue(tx)
+            text = f"📞 Please call {who}: {booking.id} ({work}) has not been collected."
+            Nudge(card=Card(text), booking=self.id).queue(tx)
+
+
+class Nudge(Post):
+    booking: str
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        return (await tx.need(Booking, self.booking)).status != "ready"

@@ -134,6 +134,25 @@ def restore(
     _run(restore(file, overwrite))
 
 
+@app.command("set-aside")
+def set_aside() -> None:
+    """List the messages and other work that the desk has given up on."""
+    from bot.cli.replay import list_set_aside
+
+    _run(list_set_aside())
+
+
+@app.command()
+def replay(
+    ids: Annotated[list[str] | None, typer.Argument(help="From `frontdesk set-aside`.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Everything that is set aside.")] = False,
+) -> None:
+    """Try again what was set aside."""
+    from bot.cli.replay import replay
+
+    _run(replay(ids or [], everything))
+
+
 @app.command("eval")
 def evaluate(
     scenarios: Annotated[Path | None, typer.Argument(help="Your own scenarios, to run as well as ours.")] = None,

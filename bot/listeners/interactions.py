@@ -7,6 +7,7 @@ and writes through `tx`.
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from bot.cards.roles import Role, require
@@ -21,6 +22,7 @@ from shop.storage import keys
 from shop.storage.tx import Tx
 
 REMEMBER_FORM_SECONDS = 3600
+FORM_DID_NOT_OPEN = Card("Slack did not open the form. Please try again.")
 
 
 @dataclass(frozen=True)
@@ -122,16 +124,20 @@ async def pressed(desk: Desk, body: dict[str, Any]) -> None:
         if isinstance(answer, Screen):
             Refresh(user=press.user, where=press.showing(answer)).queue(tx)
             return None
+        await show(answer, tx)
+        return None
+
+    async def show(answer: Card | None, tx: Tx) -> None:
         if source:
             _redraw(tx, press.user, source, answer)
         if answer and (not source or source.surface == "message"):
             Whisper(user=press.user, card=answer, where=press.place, response_url=press.response_url).queue(tx)
-        return None
 
     if modal := await desk.store.transact(work, [route.reads(press)] if route.reads else []):
         if source:
             modal = modal._replace(subject=f"{modal.subject}\n{source.model_dump_json()}")
-        await open_modal(desk, body["trigger_id"], modal)
+        if not await open_modal(desk, body["trigger_id"], modal):
+            await desk.store.transact(partial(show, FORM_DID_NOT_OPEN))
 
 
 async def open_modal(desk: Desk, trigger_id: str, modal: Modal) -> bool:

@@ -13,7 +13,7 @@ from bot.sandbox.things import BOT_USER, Message
 from bot.sandbox.workspace import Workspace
 
 # Slack documents no such limit. It is reported to refuse blocks from between 11,000 and 13,000 on.
-MOST_CHARACTERS_IN_BLOCKS = 13_000
+MOST_CHARACTERS_IN_BLOCKS = 11_000
 
 
 class Posts:

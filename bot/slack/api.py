@@ -1,25 +1,34 @@
 """Slack's Web API, with its failures sorted into "try later" and "never"."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot import metrics
+from bot import logs, metrics
 from bot.settings import Settings, reveal
+from bot.slack import failures
+from bot.slack.failures import Patience, ShutOut
 from bot.slack.place import STAFF_CHANNEL, Place
 from bot.tasks import PermanentFailure, TryLater
 from shop.customers import Contact
 
 TIMEOUT_SECONDS = 10
 FILE_TIMEOUT = aiohttp.ClientTimeout(total=120)
-SLACK_HOSTS = ("files.slack.com", "hooks.slack.com", "files.slack-gov.com", "hooks.slack-gov.com")
-PASSING_ERRORS = ("internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited")
+SLACK_HOSTS = [
+    f"{name}.{domain}" for name in ("files", "files-origin", "hooks") for domain in ("slack.com", "slack-gov.com")
+]
+MOST_REDIRECTS = 3
+TRUST_TOKEN_SECONDS = 60
+# The desk can say nothing without these.
+ESSENTIAL_METHODS = ("chat.postMessage", "conversations.open")
 # The rest take only forms.
 JSON_METHODS = ("chat.", "views.", "reactions.", "files.complete")
 
@@ -35,10 +44,12 @@ class SlackApi:
             session=session,
             retry_handlers=[],
         )
-        if URL(settings.slack_api_url).host in ("127.0.0.1", "localhost"):
-            # The SDK takes a proxy from the environment and knows nothing of NO_PROXY.
-            self.client.proxy = None
+        # The SDK would take one from the environment too, but knows nothing of NO_PROXY.
+        self.client.proxy = proxy_for(URL(settings.slack_api_url))
         self.identity: dict[str, Any] = {}
+        self.patience = Patience()
+        self._token_refused = ""
+        self._token_worked = time.monotonic()
         self._not_before: dict[tuple[str, str], float] = {}
 
     async def call(self, method: str, **arguments: Any) -> dict[str, Any]:
@@ -61,7 +72,16 @@ class SlackApi:
         except (aiohttp.ClientError, TimeoutError):
             metrics.FAILURES.labels("slack").inc()
             raise TryLater(may_have_happened=True) from None
+        if method != "apps.connections.open":
+            self._token_refused, self._token_worked = "", time.monotonic()
         return cast(dict[str, Any], response.data)
+
+    async def fault(self) -> str | None:
+        """For the health check. A desk with nothing to send would not otherwise find out."""
+        if self._token_refused or time.monotonic() - self._token_worked > TRUST_TOKEN_SECONDS:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.try_call("auth.test"), 2)
+        return f"Slack refuses the bot token ({self._token_refused})" if self._token_refused else None
 
     async def try_call(self, method: str, **arguments: Any) -> None:
         """For niceties, whose failure harms nothing."""
@@ -110,7 +130,9 @@ class SlackApi:
             raise too_large
         data = bytearray()
         headers = {"Authorization": f"Bearer {self.client.token}"}
-        async with self._request("GET", file.get("url_private", ""), headers=headers) as response:
+        # A PDF's `url_private` leads to a viewer.
+        address = file.get("url_private_download") or file.get("url_private", "")
+        async with self._request("GET", address, headers=headers) as response:
             if response.content_type == "text/html" and file.get("mimetype") != "text/html":
                 raise PermanentFailure("Slack sent a sign-in page instead of the file")
             async for chunk in response.content.iter_any():
@@ -121,22 +143,30 @@ class SlackApi:
 
     @asynccontextmanager
     async def _request(self, verb: str, address: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Payloads can name any host, so only Slack's own are reached, and no redirect is followed."""
+        """Payloads and redirects can name any host, so each address is checked before it is reached."""
         url = URL(address)
+        try:
+            for _ in range(1 + MOST_REDIRECTS):
+                self._check_host(url)
+                async with self.session.request(
+                    verb, url, allow_redirects=False, timeout=FILE_TIMEOUT, proxy=proxy_for(url), **options
+                ) as response:
+                    if response.status == 200:
+                        yield response
+                        return
+                    if response.status == 429 or response.status >= 500:
+                        raise TryLater
+                    if verb != "GET" or "Location" not in response.headers:
+                        raise PermanentFailure(f"HTTP {response.status}")
+                    url = url.join(URL(response.headers["Location"]))
+        except (aiohttp.ClientError, TimeoutError):
+            raise TryLater from None
+        raise PermanentFailure("too many redirects")
+
+    def _check_host(self, url: URL) -> None:
         on_slack = url.scheme == "https" and url.host in SLACK_HOSTS and url.port == 443
         if not on_slack and not (url.absolute and url.origin() == URL(self.client.base_url).origin()):
             raise PermanentFailure("not hosted by Slack")
-        try:
-            async with self.session.request(
-                verb, url, allow_redirects=False, timeout=FILE_TIMEOUT, **options
-            ) as response:
-                if response.status == 429 or response.status >= 500:
-                    raise TryLater
-                if response.status != 200:
-                    raise PermanentFailure(f"HTTP {response.status}")
-                yield response
-        except (aiohttp.ClientError, TimeoutError):
-            raise TryLater from None
 
     def _sorted(self, bucket: tuple[str, str], response: Any) -> Exception:
         if getattr(response, "status_code", None) == 429:
@@ -146,9 +176,24 @@ class SlackApi:
             return TryLater(wait)
         data = getattr(response, "data", None)
         code = data.get("error") if isinstance(data, dict) else None
-        if not code or code in PASSING_ERRORS or response.status_code >= 500:
+        method = bucket[0]
+        if not code or code in failures.OUTCOME_UNKNOWN or response.status_code >= 500:
             return TryLater(may_have_happened=True)
-        return PermanentFailure(code)
+        if code in failures.NOT_NOW:
+            return TryLater()
+        if code in failures.TOKEN_REFUSED and method != "apps.connections.open":
+            if not self._token_refused and self.identity:
+                logs.log.error("slack refuses the bot token; messages wait until it works", code=code)
+            self._token_refused = code
+            return PermanentFailure(code) if method == "auth.test" else ShutOut()
+        return ShutOut() if code == "missing_scope" and method in ESSENTIAL_METHODS else PermanentFailure(code)
+
+
+def proxy_for(url: URL) -> str | None:
+    if url.host in ("127.0.0.1", "localhost") or proxy_bypass(url.host or ""):
+        return None
+    proxies = getproxies()
+    return proxies.get("https") or proxies.get("http")
 
 
 @asynccontextmanager

@@ -13,6 +13,8 @@ Block = dict[str, Any]
 
 MOST_BLOCKS = 50
 LONGEST_TEXT = 3000
+# Slack documents no total for a message's blocks, but is reported to refuse them from about 11,000 characters.
+MOST_CHARACTERS = 10_000
 
 
 class Card(NamedTuple):
@@ -29,6 +31,10 @@ class Card(NamedTuple):
         if not opening:
             return self
         return Card(f"{opening.text}\n{self.text}", [*opening.as_blocks(), *self.as_blocks()])
+
+    @property
+    def has_buttons(self) -> bool:
+        return any(block["type"] == "actions" for block in self.blocks or ())
 
     def as_blocks(self) -> list[Block]:
         return self.blocks or [section(self.text)]
@@ -49,7 +55,24 @@ def prose(text: str) -> Card:
     text = from_markdown(text)
     if len(escaped := escape(text)) <= LONGEST_TEXT:
         return Card(escaped)
-    return Card(escaped, [section(escape(piece)) for piece in _pieces(text)][:20])
+    return Card(escaped, [section(escape(piece)) for piece in _pieces(text)])
+
+
+def in_messages(card: Card) -> list[Card]:
+    """The card, as several if it is too long for one message."""
+    messages: list[list[Block]] = [[]]
+    for block in card.blocks or ():
+        if messages[-1] and (len(messages[-1]) == MOST_BLOCKS or length([*messages[-1], block]) > MOST_CHARACTERS):
+            messages.append([])
+        messages[-1].append(block)
+    return [Card(card.text, messages[0] or None), *(Card("Continued", blocks) for blocks in messages[1:])]
+
+
+def length(part: object) -> int:
+    """Of all the text in some blocks."""
+    if isinstance(part, dict):
+        return len(part["text"]) if isinstance(part.get("text"), str) else length(list(part.values()))
+    return sum(map(length, part)) if isinstance(part, list) else 0
 
 
 def plain(text: str, most: int = LONGEST_TEXT) -> Block:

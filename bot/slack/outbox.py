@@ -8,15 +8,18 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from bot import logs, metrics
-from bot.slack import live
+from bot.slack import blocks, live
 from bot.slack.blocks import Card, divider, notice
 from bot.slack.desk import Desk
+from bot.slack.failures import CHANNEL_CLOSED, PLACE_CLOSED, KeepsFailing, ShutOut
 from bot.slack.live import Drawing, Posted, Preface
 from bot.slack.place import STAFF_CHANNEL, Place
-from bot.tasks import PermanentFailure, Task, TryLater
+from bot.slack.text import escape, mention
+from bot.tasks import PermanentFailure, Task
 from shop.storage import keys
 from shop.storage.lanes import Lease, LeaseLost, created_at
 from shop.storage.tx import Sources, Tx
@@ -25,16 +28,28 @@ CLOCK_SKEW_SECONDS = 300
 # A private answer that comes later than this only confuses.
 WHISPER_SECONDS = 300
 SECOND_LOOK_AFTER = timedelta(seconds=15)
-# About half an hour of tries.
-MOST_FAILED_SENDS = 60
+REDRAW_AGAIN_AFTER = timedelta(minutes=2)
+# Trouble that has been quiet for this long is news again.
+TROUBLE_LASTS = timedelta(minutes=5)
 HEAR_REPLIES_SECONDS = 90 * 24 * 3600
 REPLACED = Card("_Replaced by a newer card._")
+
+
+class Reply(NamedTuple):
+    """What a member of staff wrote under a card, for the customer."""
+
+    card: str
+    ts: str
 
 
 class Outgoing(Task):
     to: Place = STAFF_CHANNEL
     # The live card that this is, or in whose thread it goes.
     about: str = ""
+    # Whom it is for, in a channel. They get it by DM if the desk can no longer write there.
+    customer: str = ""
+    # What it relays, if anything.
+    reply: Reply | None = None
 
     @property
     def lane(self) -> str:
@@ -56,12 +71,35 @@ class Outgoing(Task):
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         if self.to == STAFF_CHANNEL:
-            text = f"Slack refused a message to the staff channel ({cause}). `/desk waiting` lists what is open."
-            for admin in {*tx.configured_team.admins, *tx.setup.team.admins} or {*tx.configured_team.staff}:
-                Post(to=Place(user=admin), card=notice(text), is_report=True).queue(tx)
+            _tell_admins(tx, f"Slack refused a message to the staff channel ({cause}).")
         else:
-            who = f"<@{self.to.user}>" if self.to.user else f"<#{self.to.channel}>"
-            Post(card=Card(f"⚠️ A message to {who} could not be delivered ({cause}).")).queue(tx)
+            self.tell_staff(tx, "A message", cause)
+
+    def tell_staff(self, tx: Tx, what: str, cause: str) -> None:
+        user = self.to.user or self.customer
+        who = mention(user) if user else f"<#{self.to.channel}>"
+        text = f"⚠️ {what} to {who} could not be delivered ({escape(cause)}). Please reach them another way."
+        Post(about=self.reply.card if self.reply else "", card=Card(text)).queue(tx)
+        if self.reply:
+            tx.set_text(keys.mark("undelivered", self.reply.ts), "1", timedelta(days=1))
+
+    @asynccontextmanager
+    async def or_by_dm(self, desk: Desk, lease: Lease) -> AsyncIterator[None]:
+        async def redirect(tx: Tx) -> None:
+            dm = Place(user=self.customer)
+            if await _is_news(tx, "closed", self.to.key, self.customer):
+                Post(to=dm, card=Card(f"I can’t write in your thread in <#{self.to.channel}>, so here it is:")).queue(
+                    tx
+                )
+            self.model_copy(update={"to": dm}).queue(tx)
+            tx.finish()
+
+        try:
+            yield
+        except PermanentFailure as refusal:
+            if not (self.customer and self.to.shared and str(refusal) in PLACE_CLOSED):
+                raise
+            await desk.store.transact(redirect, lease=lease)
 
 
 class Post(Outgoing):
@@ -72,18 +110,54 @@ class Post(Outgoing):
     preface: Card | None = None
     broadcast: bool = False
     is_report: bool = False
+    # The card that it goes under was missing, and has been queued ahead of it.
+    card_restored: bool = False
 
     def queue(self, tx: Tx) -> None:
         if not self.card:
             super().queue(tx)
             return
         for fixed, ref in live.split(self.card):
-            message = {"card": None, "about": ref, "preface": fixed} if ref else {"card": fixed}
-            Task.queue(self.model_copy(update=message), tx)
+            # The live card needs room too.
+            above = fixed if ref and fixed and blocks.length(fixed.blocks) <= blocks.MOST_CHARACTERS // 2 else None
+            for message in blocks.in_messages(fixed) if fixed and not above else ():
+                Task.queue(self.model_copy(update={"card": message}), tx)
+            if ref:
+                Task.queue(self.model_copy(update={"card": None, "about": ref, "preface": above}), tx)
 
     async def run(self, desk: Desk, lease: Lease) -> None:
         begun, posted = await self.locate(desk, lease)
+        if await self.is_stale(desk, begun):
+            return
         channel = await desk.slack.channel_of(self.to)
+        under_a_card = self.card and self.about and self.to == STAFF_CHANNEL
+        if under_a_card and not (posted and posted.channel == channel) and not self.card_restored:
+            await desk.store.transact(self._restore_card, lease=lease)
+            return
+        async with waiting_for_staff_channel(desk, channel), self.or_by_dm(desk, lease):
+            await self._post(desk, lease, begun, posted, channel)
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        """Whether it has waited so long that it is better dropped."""
+        return False
+
+    async def worded(self, desk: Desk, card: Card) -> Card:
+        return card
+
+    async def delivered(self, tx: Tx, channel: str, ts: str) -> None:
+        """Runs in the commit that takes it off its lane."""
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        if not self.is_report:
+            await super().set_aside(tx, cause)
+
+    async def _restore_card(self, tx: Tx) -> None:
+        """Slack refused the card, or the staff channel is now another."""
+        RestoreCard(about=self.about).queue(tx)
+        self.model_copy(update={"card_restored": True}).queue(tx)
+        tx.finish()
+
+    async def _post(self, desk: Desk, lease: Lease, begun: Tx, posted: Posted | None, channel: str) -> None:
         thread = posted.ts if posted and self.card else self.to.thread
         ref = "" if self.card else self.about
         search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=ref)
@@ -101,20 +175,17 @@ class Post(Outgoing):
                     Redraw(about=ref, always=bool(copies)).queue(tx)
             if lease.retried:
                 await search.schedule(tx)
+            await self.delivered(tx, channel, ts)
             tx.finish()
 
         async with search.if_overtaken(desk):
-            card = drawing.card.after(self.preface)
+            card = await self.worded(desk, drawing.card.after(self.preface))
             ts = copies[0] if copies else await self._send(desk, card, lease, channel, thread)
             await desk.store.transact(record, lease=lease, begun=begun)
 
-    async def set_aside(self, tx: Tx, cause: str) -> None:
-        if not self.is_report:
-            await super().set_aside(tx, cause)
-
     async def _send(self, desk: Desk, card: Card, lease: Lease, channel: str, thread: str) -> str:
         lease.check()
-        try:
+        with desk.slack.patience.with_post(lease):
             sent = await desk.slack.call(
                 "chat.postMessage",
                 channel=channel,
@@ -125,12 +196,6 @@ class Post(Outgoing):
                 metadata={"event_type": "front_desk_post", "event_payload": {"id": lease.entry_id}},
                 **card.fields(),
             )
-        except TryLater as later:
-            # Each retry follows a search that worked, so an outage of all of Slack never adds up to this.
-            lease.failed_sends += later.may_have_happened
-            if lease.failed_sends > MOST_FAILED_SENDS:
-                raise PermanentFailure("Slack keeps failing on it") from None
-            raise
         return str(sent["ts"])
 
     async def _take_place(self, tx: Tx, channel: str, ts: str) -> Posted:
@@ -151,6 +216,17 @@ class Post(Outgoing):
         return posted
 
 
+class RestoreCard(Post):
+    """Posts a live card, unless it is in the staff channel by now."""
+
+    # The copy that was found to be deleted.
+    gone: str = ""
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        posted = await tx.get(Posted, self.about, guard=False)
+        return bool(posted and posted.channel == desk.slack.staff_channel and posted.ts != self.gone)
+
+
 class Edit(Outgoing):
     """A live card's edits have a lane of their own, so Slack's low limit on edits holds up no new message."""
 
@@ -159,7 +235,22 @@ class Edit(Outgoing):
         return str(Redraw(about=self.about))
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
-        """It is logged, and the next change tries again."""
+        # Anyone's Home tab is drawn afresh when they open it.
+        posted = await tx.get(Posted, self.about, guard=False)
+        if posted and posted.ts and await _is_news(tx, "edits"):
+            text = f"⚠️ Slack is not letting me update cards ({cause}), so some may be out of date."
+            Post(card=notice(f"{text} `/desk waiting` and `/desk find` show how things stand.")).queue(tx)
+
+    async def show(self, desk: Desk, lease: Lease, channel: str, ts: str, card: Card) -> bool:
+        """Returns whether the message is still there to be seen to."""
+        try:
+            with desk.slack.patience.with_file_or_edit(lease):
+                async with waiting_for_staff_channel(desk, channel):
+                    return await update(desk, channel, ts, card)
+        except PermanentFailure as refusal:
+            if str(refusal) in PLACE_CLOSED:
+                return False
+            raise
 
 
 class Redraw(Edit):
@@ -171,6 +262,17 @@ class Redraw(Edit):
     banner: Card | None = None
 
     async def run(self, desk: Desk, lease: Lease) -> None:
+        try:
+            await self._redraw(desk, lease)
+        except KeepsFailing as failure:
+            await desk.store.transact(partial(self._put_off, str(failure)), lease=lease)
+
+    async def _put_off(self, cause: str, tx: Tx) -> None:
+        await self.set_aside(tx, cause)
+        tx.wake(str(RedrawAgain(about=self.about)), tx.now + REDRAW_AGAIN_AFTER)
+        tx.finish()
+
+    async def _redraw(self, desk: Desk, lease: Lease) -> None:
         begun, posted = await self.locate(desk, lease)
         if not posted:
             return
@@ -188,24 +290,28 @@ class Redraw(Edit):
                 tx.unguard(watched)
                 if unsure or tx is not begun:
                     Redraw(about=self.about).queue(tx)
+                # Staff answer the customer under such a card, so while it has buttons it must be there.
+                if gone and live.kind_of(self.about)[0].hears_replies and drawing.card.has_buttons:
+                    RestoreCard(about=self.about, gone=posted.ts).queue(tx)
             if lease.retried:
                 await again.schedule(tx)
             tx.finish()
 
         async with again.if_overtaken(desk):
             lease.check()
-            if differs:
-                await self._show(desk, begun, posted, drawing.card)
+            gone = differs and not await self._show(desk, lease, begun, posted, drawing.card)
             await desk.store.transact(record, lease=lease, begun=begun)
 
-    async def _show(self, desk: Desk, tx: Tx, posted: Posted, card: Card) -> None:
+    async def _show(self, desk: Desk, lease: Lease, tx: Tx, posted: Posted, card: Card) -> bool:
         if posted.ts:
             preface = await tx.get(Preface, self.about) if posted.has_preface else None
-            await _update(desk, posted.channel, posted.ts, card.after(preface.card if preface else None))
-        else:
-            top = [*self.banner.as_blocks(), divider()] if self.banner else []
-            view = {"type": "home", "blocks": [*top, *card.as_blocks()]}
+            whole = card.after(preface.card if preface else None)
+            return await self.show(desk, lease, posted.channel, posted.ts, whole)
+        top = [*self.banner.as_blocks(), divider()] if self.banner else []
+        view = {"type": "home", "blocks": [*top, *card.as_blocks()]}
+        with desk.slack.patience.with_file_or_edit(lease):
             await desk.slack.call("views.publish", user_id=posted.channel, view=view)
+        return True
 
 
 class Supersede(Edit):
@@ -219,7 +325,7 @@ class Supersede(Edit):
         return []
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await _update(desk, self.channel, self.ts, REPLACED.after(self.preface))
+        await self.show(desk, lease, self.channel, self.ts, REPLACED.after(self.preface))
 
 
 class SecondLook(Outgoing):
@@ -278,7 +384,7 @@ class Deduplicate(SecondLook):
                 logs.log.warning("deleted a doubled post", channel=self.channel, ts=ts)
         if posted and copies and posted.ts > copies[-1]:
             # A newer card has come since, and the copy that it replaced may not be the survivor.
-            await _update(desk, self.channel, keep, REPLACED)
+            await update(desk, self.channel, keep, REPLACED)
 
 
 class React(Outgoing):
@@ -329,13 +435,48 @@ async def _as_it_stands(desk: Desk, card: Card) -> Card:
     return whole or card
 
 
-async def _update(desk: Desk, channel: str, ts: str, card: Card) -> None:
+async def update(desk: Desk, channel: str, ts: str, card: Card) -> bool:
+    """Returns False if the message has been deleted."""
     try:
         # Blocks are always sent, or Slack would keep the old ones, buttons and all.
         await desk.slack.call("chat.update", channel=channel, ts=ts, **Card(card.text, card.as_blocks()).fields())
     except PermanentFailure as refusal:
         if str(refusal) != "message_not_found":
             raise
+        return False
+    return True
+
+
+@asynccontextmanager
+async def waiting_for_staff_channel(desk: Desk, channel: str) -> AsyncIterator[None]:
+    """What is for staff has nowhere else to go, so it waits until the desk is let back in."""
+
+    async def warn(code: str, tx: Tx) -> None:
+        if await _is_news(tx, "staff-channel"):
+            fix = "Type `/invite @Front Desk` there, or run `frontdesk doctor`. Its messages wait until then."
+            _tell_admins(tx, f"I can’t write in the staff channel ({code}). {fix}")
+
+    try:
+        yield
+    except PermanentFailure as refusal:
+        if channel != desk.slack.staff_channel or str(refusal) not in CHANNEL_CLOSED:
+            raise
+        await desk.store.transact(partial(warn, str(refusal)))
+        raise ShutOut from None
+
+
+def _tell_admins(tx: Tx, text: str) -> None:
+    card = notice(f"{text} `/desk waiting` lists what is open.")
+    for admin in {*tx.configured_team.admins, *tx.setup.team.admins} or {*tx.configured_team.staff}:
+        Post(to=Place(user=admin), card=card, is_report=True).queue(tx)
+
+
+async def _is_news(tx: Tx, *trouble: str) -> bool:
+    """True once for each spell of it."""
+    mark = keys.mark("trouble", *trouble)
+    known = await tx.text(mark)
+    tx.set_text(mark, "1", TROUBLE_LASTS)
+    return not known
 
 
 def _entry_of(message: dict[str, Any]) -> object:

@@ -6,7 +6,6 @@ from functools import partial
 
 import pytest
 
-from bot import worker
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, STAFF
 from bot.sandbox.errors import Refusal
 from bot.slack import outbox
@@ -121,23 +120,6 @@ async def test_a_post_that_lands_after_it_was_sent_again_is_deleted(desk):
     land()
     await desk.wait(seconds=20)
     assert desk.dm() == [receipt]
-
-
-async def test_a_post_that_slack_always_fails_on_is_set_aside_and_its_thread_goes_on(desk, monkeypatch):
-    monkeypatch.setattr(outbox, "MOST_FAILED_SENDS", 2)
-    monkeypatch.setattr(worker, "LONGEST_BACKOFF_SECONDS", 0.01)
-    desk.slack.fail("chat.postMessage", "500", times=3)
-    assert not await desk.say("Hello", "Hello there.")
-    assert "could not be delivered" in desk.staff_cards()[0].shown
-    assert await desk.say("Hello again", "Still here.")
-
-
-async def test_no_post_is_given_up_while_all_of_slack_is_down(desk, monkeypatch):
-    monkeypatch.setattr(outbox, "MOST_FAILED_SENDS", 2)
-    monkeypatch.setattr(worker, "LONGEST_BACKOFF_SECONDS", 0.01)
-    desk.slack.fail("chat.postMessage", "500", times=2)
-    desk.slack.fail("conversations.history", "500", times=10)
-    assert await desk.say("Hello", "Hello there.")
 
 
 async def test_renewing_does_not_revive_a_lease_that_another_process_took(store):

@@ -32,7 +32,7 @@ from shop.storage import keys
 from shop.storage.record import Record
 
 FROZEN = Path(__file__).with_name("stored_names.txt")
-BASES = ("Outgoing", "Upload", "Edit", "SecondLook", "InboxEntry")
+BASES = ("Outgoing", "AfterWords", "Upload", "Edit", "SecondLook", "InboxEntry")
 DECLARED = (live.LiveCard, screens.ScreenKind, interactions.OnPress, interactions.OnSubmit)
 
 

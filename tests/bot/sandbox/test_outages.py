@@ -41,8 +41,8 @@ async def test_an_app_that_is_removed_cannot_post_until_it_is_invited(slack, cli
 
 
 async def test_blocks_have_a_total_length(client):
-    assert not await refusal(client, blocks=[section("x" * 2750)] * 4)
-    assert await refusal(client, blocks=[section("x" * 2750)] * 5) == (200, "msg_blocks_too_long")
+    assert not await refusal(client, blocks=[section("x" * 2500)] * 4)
+    assert await refusal(client, blocks=[section("x" * 2500)] * 5) == (200, "msg_blocks_too_long")
 
 
 async def test_a_pdf_and_any_file_on_a_grid_are_redirected(slack, client):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from bot.listeners.overview.morning import post_list
 from bot.sandbox import ADMIN, CUSTOMER, STAFF
 from bot.tasks import PermanentFailure
 
@@ -37,17 +38,16 @@ async def test_a_card_whose_reply_was_lost_is_still_redrawn(desk):
 
 
 async def test_a_post_refused_for_good_is_reported_and_the_thread_goes_on(desk):
-    desk.slack.fail("chat.postMessage", "cannot_reply_to_message")
+    desk.slack.fail("chat.postMessage", "invalid_blocks")
     assert not await desk.say("hello", "Hello!")
-    assert "cannot_reply_to_message" in desk.staff_cards()[0].shown
+    assert "invalid_blocks" in desk.staff_cards()[0].shown
     assert await desk.say("hello?", "Hello again!")
 
 
-async def test_a_staff_card_that_cannot_be_posted_reaches_the_admins(open_desk):
-    desk = await open_desk(staff_channel="C0NOWHERE")
-    await desk.book("tune-up-full")
-    assert "channel_not_found" in desk.dm(ADMIN)[0].shown
-    desk.slack.refused.clear()
+async def test_the_admins_hear_of_a_staff_card_that_slack_refuses(desk):
+    desk.slack.fail("chat.postMessage", "invalid_blocks")
+    await desk.do(post_list)
+    assert "invalid_blocks" in desk.dm(ADMIN)[0].shown
 
 
 async def test_the_token_goes_to_no_host_but_slacks(desk):
