@@ -23,14 +23,15 @@ oauth_config:
     bot:
       - app_mentions:read # mentions in channels
       - channels:history # threads in public channels, and checking whether a post landed
-      - channels:read # `frontdesk doctor` checks help channels
+      - channels:read # catching up, and `frontdesk doctor`
       - chat:write
       - commands
       - files:read # customers' photos and admins' imports
       - files:write # calendar files, charts, exports and relayed photos
       - groups:history # replies under cards in the private staff channel
-      - groups:read # `frontdesk doctor` checks the staff channel
+      - groups:read # the same, for private channels
       - im:history
+      - im:read # finding the DMs that were written to while the desk was down
       - im:write # order details asked for in a channel go by DM
       - reactions:write # 👀 on a slow answer, ✅ on a relayed reply
       - users:read # customers' names, for `/desk find`

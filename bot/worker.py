@@ -8,7 +8,7 @@ from typing import Generic, Self, TypeVar
 
 from redis import RedisError
 
-from bot import logs, metrics
+from bot import background, logs, metrics
 from bot.tasks import HasStore, PermanentFailure, Task, TryLater
 from shop.storage import keys
 from shop.storage.lanes import LEASE_SECONDS, Lease, LeaseLost
@@ -30,16 +30,17 @@ class Worker(Generic[D]):
         self.desk = desk
         self._working: dict[Lease, asyncio.Task[None]] = {}
         self._stopping = False
+        self.poller = background.Routine("poller", self._poll_once)
 
     def has_room(self) -> bool:
         return len(self._working) < MOST_LANES
 
     def start(self, lease: Lease) -> None:
-        self._working[lease] = asyncio.create_task(self._drain(lease))
+        self._working[lease] = background.spawn("lane", self._drain(lease))
 
     async def __aenter__(self) -> Self:
         self.desk.store.runner = self
-        self._poller = asyncio.create_task(self._poll_forever())
+        await self.poller.__aenter__()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -47,10 +48,9 @@ class Worker(Generic[D]):
         self._stopping = True
         await self.settle(within=8)
         self.desk.store.runner = None
-        unfinished, tasks = list(self._working), [self._poller, *self._working.values()]
-        # On Python 3.11 the Redis client can swallow a cancellation, so one is not always enough.
-        while tasks := [task for task in tasks if task.cancel()]:
-            await asyncio.wait(tasks, timeout=0.1)
+        await self.poller.__aexit__()
+        unfinished = list(self._working)
+        await background.cancel(self._working.values())
         with suppress(RedisError):
             await self.desk.store.poll(unfinished, most=0, seconds=0)
 
@@ -68,14 +68,8 @@ class Worker(Generic[D]):
             self.start(lease)
         return len(leases)
 
-    async def _poll_forever(self) -> None:
-        while True:
-            try:
-                if await self.poll() == MOST_PER_POLL:
-                    continue
-            except RedisError as error:
-                logs.log.warning("redis is unreachable", error=type(error).__name__)
-            await asyncio.sleep(POLL_SECONDS)
+    async def _poll_once(self) -> float:
+        return 0 if await self.poll() == MOST_PER_POLL else POLL_SECONDS
 
     async def _drain(self, lease: Lease) -> None:
         try:

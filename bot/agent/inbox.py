@@ -1,11 +1,8 @@
-"""What a thread's inbox holds: a customer's message, a customer's button, a decision by staff."""
+"""What a thread's inbox holds: a customer's button, a decision by staff, or a typed message (see typed.py)."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Any
 
-from bot import metrics, tools
+from bot import tools
 from bot.agent import calls, outages
 from bot.agent.desk import AgentDesk, AgentVisit
 from bot.agent.loop import converse, perform
@@ -29,8 +26,6 @@ from shop.errors import Refusal
 from shop.requests import Request
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
-
-SLOW_SECONDS = 2
 
 
 class InboxEntry(Task):
@@ -65,23 +60,6 @@ class InboxEntry(Task):
         Post(to=self.place, card=answers.text(f"Sorry, something went wrong on our side ({cause}). {promise}")).queue(
             tx
         )
-
-
-class Said(InboxEntry):
-    ts: str
-    text: str
-    files: list[str] = []
-
-    def gist(self) -> str:
-        return self.text
-
-    async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        attached = f"\n[attached {len(self.files)} file(s), which only staff can open]" if self.files else ""
-        opening = (self.text + attached).strip() or "[mentioned the desk]"
-        turn = self.turn(desk, lease, said=self.text, files=self.files, opening=opening)
-        with metrics.TURN_SECONDS.time():
-            async with _sign_of_work(desk, self.place.channel, self.ts):
-                await converse(turn)
 
 
 class Pressed(InboxEntry):
@@ -209,23 +187,3 @@ async def _carry_on(visit: AgentVisit) -> bool:
     visit.turn.cards = []
     visit.turn.correction = "If the customer asked for anything that is still undone, do it. Else say nothing."
     return not await silenced(visit) and await outages.may_ask(visit.desk, visit.tx, visit.customer)
-
-
-@asynccontextmanager
-async def _sign_of_work(desk: AgentDesk, channel: str, ts: str) -> AsyncIterator[None]:
-    """Puts 👀 on a message whose answer is slow in coming."""
-    shown: list[asyncio.Task[None]] = []
-
-    async def react(method: str) -> None:
-        await desk.slack.try_call(method, channel=channel, timestamp=ts, name="eyes")
-
-    timer = asyncio.get_running_loop().call_later(
-        SLOW_SECONDS, lambda: shown.append(asyncio.create_task(react("reactions.add")))
-    )
-    try:
-        yield
-    finally:
-        timer.cancel()
-    for adding in shown:
-        await adding
-        await react("reactions.remove")

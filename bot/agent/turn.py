@@ -36,6 +36,8 @@ class Turn:
     files: Sequence[str] = ()
     # How the entry reads in the thread's memory.
     opening: str = ""
+    # The typed message, by which an edit finds its words again.
+    ts: str = ""
     _looked: AgentVisit | None = None
     _email: str | Refusal | None = None
 
@@ -80,8 +82,7 @@ class Turn:
                 memory.note_author(tx, self.customer, self.place)
             thread.turn = TurnState(entry=entry)
             if self.opening:
-                author = f"[{self.customer}] " if self.place.shared else ""
-                thread.messages.append({"role": "user", "content": author + self.opening})
+                thread.add("user", memory.as_written(self.place, self.customer, self.opening), self.ts)
             memory.remember(thread.files, *self.files)
             tx.put(thread)
         case = await cases.current(tx, self.place)
@@ -90,9 +91,9 @@ class Turn:
         if case and self.opening and not thread.turn.relayed:
             # Until someone has been asked for, staff get the customer's photos but not every word.
             words = "" if case.status == "flagged" else self.said or ("" if self.files else self.opening)
-            cases.relay_to_staff(tx, case, self.customer, words, self.files)
+            await cases.relay_to_staff(tx, case, self.customer, self.ts or entry, words, self.files)
             if case.status == "taken" and self.said:
-                cases.remember_in_dm(tx, self.place, self.said, role="user")
+                cases.remember_in_dm(tx, self.place, self.said, self.ts, role="user")
             thread.turn.relayed = case.status != "flagged"
         return AgentVisit(
             self.desk,

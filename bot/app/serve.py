@@ -9,21 +9,25 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from pydantic_core import from_json
-from redis import RedisError
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
-from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 
 from bot import metrics
 from bot.agent import trust
 from bot.agent.desk import AgentDesk, Trace
 from bot.agent.prompt import read_instructions
-from bot.app import database, wiring
+from bot.app import daily_backups, database, wiring
+from bot.app.socket_mode import SocketMode
+from bot.background import Routine
+from bot.health import Health
 from bot.listeners.bolt import build_app
-from bot.listeners.messages import is_noise
+from bot.listeners.heard import is_noise
+from bot.listeners.lookout import Lookout
 from bot.listeners.overview import morning
 from bot.settings import Settings, reveal
+from bot.slack import backlog
 from bot.slack.api import SlackApi, open_slack
 from bot.tasks import PermanentFailure, TryLater
 from bot.worker import Worker
@@ -49,7 +53,7 @@ async def running(
         store = await stack.enter_async_context(database.open_store(settings, clock))
         await _check_durable(settings, store)
         slack = await stack.enter_async_context(open_slack(settings))
-        slack.identity = await _at_start(slack, "SLACK_BOT_TOKEN", "auth.test")
+        slack.identity = await _identify(slack)
         provider = open_provider(settings)
         if provider:
             stack.push_async_callback(provider.close)
@@ -57,9 +61,12 @@ async def running(
         desk = AgentDesk(settings, store, slack, provider, instructions, trace)
         worker = await stack.enter_async_context(Worker(desk))
         await store.transact(partial(trust.schedule, desk))
-        app = build_app(desk)
-        socket = await _connect_socket(stack, desk, app) if settings.slack_app_token else None
-        await _listen(stack, _public_site(desk, app, socket), settings.host, settings.port, "FRONTDESK_PORT")
+        health = Health()
+        health.add(partial(database.fault, store), worker.poller.fault, slack.fault, partial(backlog.fault, store))
+        await _take_events(stack, desk, health)
+        if not settings.redis_url:
+            backups = partial(daily_backups.make_if_due, store, daily_backups.folder_in(settings.data_dir))
+            await stack.enter_async_context(Routine("daily backup", backups))
         if settings.metrics_port is not None:
             site = metrics.application(store)
             await _listen(stack, site, settings.metrics_host, settings.metrics_port, "FRONTDESK_METRICS_PORT")
@@ -110,29 +117,41 @@ async def _check_durable(settings: Settings, store: Store) -> None:
         raise Refusal("\n".join([*faults, override]))
 
 
-async def _at_start(slack: SlackApi, variable: str, method: str, **arguments: str | None) -> dict[str, str]:
+async def _identify(slack: SlackApi) -> dict[str, str]:
     for attempt in range(START_ATTEMPTS):
         try:
-            return await slack.call(method, **arguments)
+            return await slack.call("auth.test")
         except PermanentFailure as refusal:
-            raise Refusal(f"{variable}: Slack refused it ({refusal}).") from None
+            raise Refusal(f"SLACK_BOT_TOKEN: Slack refused it ({refusal}).") from None
         except TryLater as later:
             await asyncio.sleep(later.seconds or 0.1 * 2**attempt)
     raise Refusal("Slack cannot be reached. Check the network, and SLACK_API_URL if it is set.")
 
 
-async def _connect_socket(stack: AsyncExitStack, desk: AgentDesk, app: AsyncApp) -> AsyncSocketModeHandler:
-    token = reveal(desk.settings.slack_app_token)
-    # The SDK would retry a wrong token for ever, in silence.
-    opened = await _at_start(desk.slack, "SLACK_APP_TOKEN", "apps.connections.open", token=token)
-    socket = AsyncSocketModeHandler(app, token, ping_interval=5)
-    stack.push_async_callback(socket.close_async)
-    socket.client.wss_uri, socket.client.proxy = opened["url"], desk.slack.client.proxy
-    await socket.connect_async()  # type: ignore[no-untyped-call]
-    return socket
+async def _take_events(stack: AsyncExitStack, desk: AgentDesk, health: Health) -> None:
+    """Returns once Slack can reach the desk. Until then the health check says why it cannot."""
+    settings, lookout = desk.settings, Lookout(desk.store)
+    app = build_app(desk, lookout)
+    socket = SocketMode(desk, app) if settings.slack_app_token else None
+    if socket:
+        health.add(socket.fault)
+    await _listen(stack, _public_site(health, None if socket else app), settings.host, settings.port, "FRONTDESK_PORT")
+    if socket:
+        await stack.enter_async_context(socket)
+        lookout.is_reachable = socket.is_open
+    await lookout.report()
+    health.add((await stack.enter_async_context(Routine("lookout", lookout.look))).fault)
 
 
-def _public_site(desk: AgentDesk, app: AsyncApp, socket: AsyncSocketModeHandler | None) -> web.Application:
+def _public_site(health: Health, app: AsyncApp | None) -> web.Application:
+    site = web.Application()
+    site.router.add_get("/healthz", health.answer)
+    if app:
+        site.router.add_post("/slack/events", _events_for(app))
+    return site
+
+
+def _events_for(app: AsyncApp) -> Handler:
     async def events(request: web.Request) -> web.Response:
         try:
             # Half of all events are echoes of our own posts. They change nothing, so they need not go through Bolt.
@@ -142,20 +161,7 @@ def _public_site(desk: AgentDesk, app: AsyncApp, socket: AsyncSocketModeHandler 
         except (ValueError, AttributeError, TypeError):
             raise web.HTTPBadRequest from None
 
-    async def health(_: web.Request) -> web.Response:
-        try:
-            await asyncio.wait_for(desk.store.redis.ping(), 2)
-        except (RedisError, TimeoutError):
-            return web.Response(status=503, text="Redis is unreachable\n")
-        if socket and not await socket.client.is_connected():
-            return web.Response(status=503, text="Slack's socket is down\n")
-        return web.Response(text="ok\n")
-
-    site = web.Application()
-    site.router.add_get("/healthz", health)
-    if not socket:
-        site.router.add_post("/slack/events", events)
-    return site
+    return events
 
 
 async def _listen(stack: AsyncExitStack, site: web.Application, host: str, port: int, variable: str) -> None:

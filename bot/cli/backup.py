@@ -16,12 +16,14 @@ from shop.storage import backup_file
 
 
 async def backup(file: Path) -> None:
-    async with open_store(Settings.load()) as store:
+    async with open_store(Settings.load(), migrate=False) as store:
         with _progress("Reading the shop", await store.redis.dbsize()) as advance:
             snapshot = await storage.take(store.redis, advance)
-    if not snapshot.entries:
-        # Most likely the wrong folder, and an empty backup must not replace last night's.
-        raise Refusal("There is no shop here to back up. Check FRONTDESK_DATA_DIR or REDIS_URL.")
+    if not snapshot.has_shop:
+        raise Refusal(
+            "There is no shop here to back up, so nothing was written. "
+            "Check FRONTDESK_DATA_DIR or REDIS_URL; if the data was lost, restore a backup."
+        )
     with _progress("Writing the file"):
         backup_file.write(file, snapshot)
     print(f"Saved {len(snapshot.entries):,} keys to {file}.")

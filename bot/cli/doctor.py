@@ -11,19 +11,21 @@ from slack_sdk.errors import SlackApiError
 from bot.agent import probe, trust
 from bot.agent.model import ModelFailure
 from bot.agent.prompt import read_instructions
-from bot.app import database, serve
+from bot.app import daily_backups, database, serve, socket_mode
 from bot.settings import Settings, reveal
+from bot.slack import backlog
 from bot.slack.api import SlackApi, open_slack
 from bot.tasks import PermanentFailure, TryLater
 from shop import hours
 from shop.errors import Refusal
 from shop.setup import Setup
+from shop.storage import set_aside
 from shop.storage.store import Store
 
 # As in manifest.yml, which is not installed with the package.
 SCOPES = frozenset(
     {"app_mentions:read", "chat:write", "commands", "reactions:write", "files:read", "files:write"}
-    | {"channels:history", "channels:read", "groups:history", "groups:read", "im:history", "im:write"}
+    | {"channels:history", "channels:read", "groups:history", "groups:read", "im:history", "im:read", "im:write"}
     | {"users:read", "users:read.email"}
 )
 UNREACHABLE = "Slack is busy or out of reach. Check the network, and SLACK_API_URL if it is set."
@@ -80,6 +82,14 @@ class Examination:
 
     async def _storage(self) -> AsyncIterator[Finding]:
         async with database.open_store(self.settings) as store:
+            if fault := await database.fault(store):
+                yield Finding("FAULT", f"{fault}, so nothing can be stored. See Redis in docs/operations.md.")
+            if held := await backlog.fault(store):
+                yield Finding("FAULT", f"{held}. Check the token and the channels below, and status.slack.com.")
+            if aside := await set_aside.entries(store):
+                yield Finding("note", f"Set aside: {len(aside)}. `frontdesk set-aside` lists them.")
+            if not self.settings.redis_url:
+                yield self._daily_backups()
             async for finding in self._durability(store):
                 yield finding
             tx = await store.begin()
@@ -99,6 +109,11 @@ class Examination:
             yield Finding("note", "A power cut could lose Redis's latest writes: set `appendfsync always`.")
         elif not faults:
             yield Finding("ok", "Redis writes every change to disk and evicts nothing.")
+
+    def _daily_backups(self) -> Finding:
+        if made := daily_backups.made_so_far(daily_backups.folder_in(self.settings.data_dir)):
+            return Finding("ok", f"The latest daily backup is {made[-1]}. Copy backups to another machine too.")
+        return Finding("note", "There is no daily backup yet. A running desk makes one.")
 
     def _shop(self) -> Iterator[Finding]:
         setup = self.setup
@@ -133,9 +148,7 @@ class Examination:
         settings = self.settings
         async with open_slack(settings) as slack:
             if token := reveal(settings.slack_app_token):
-                answer = await _ask(slack, "apps.connections.open", token=token)
-                fix = "Make an app-level token with the scope connections:write, and turn Socket Mode on."
-                yield check(answer["ok"], "SLACK_APP_TOKEN works.", _refused("SLACK_APP_TOKEN", answer, fix))
+                yield await _socket(slack, token)
             elif settings.slack_signing_secret:
                 yield Finding("note", "Only Slack can test SLACK_SIGNING_SECRET: verify the app's Request URL there.")
             if not settings.slack_bot_token:
@@ -211,6 +224,21 @@ async def _ask(slack: SlackApi, method: str, **arguments: str) -> dict[str, Any]
         return {"ok": False, "error": str(refusal)}
     except TryLater:
         raise Refusal(UNREACHABLE) from None
+
+
+async def _socket(slack: SlackApi, token: str) -> Finding:
+    """An event that Slack sends down this connection is not acknowledged, so it goes to the desk next."""
+    try:
+        socket, connections = await socket_mode.open_socket(slack, token)
+    except PermanentFailure as refusal:
+        fix = "Make an app-level token with the scope connections:write, and turn Socket Mode on."
+        return Finding("FAULT", _refused("SLACK_APP_TOKEN", {"error": refusal}, fix))
+    except socket_mode.HandshakeFailed as failure:
+        return Finding("FAULT", f"Slack's socket does not open ({failure}). {socket_mode.ADVICE}")
+    except TryLater:
+        raise Refusal(UNREACHABLE) from None
+    await socket.close()
+    return Finding("ok", f"SLACK_APP_TOKEN works, and the socket opens. Other connections: {connections - 1}.")
 
 
 async def _scopes(slack: SlackApi) -> Finding:

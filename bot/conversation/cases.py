@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Literal
 
-from bot.conversation import memory
+from bot.conversation import memory, relays
 from bot.conversation.memory import Thread
+from bot.conversation.relays import Relayed
 from bot.conversation.tickets import Triage
-from bot.slack.blocks import Card, card, prose, verbatim
+from bot.slack.blocks import Card
 from bot.slack.files import CopyFile
 from bot.slack.outbox import Post
-from bot.slack.place import Place
+from bot.slack.place import STAFF_CHANNEL, Place
 from bot.slack.text import clip, mention
 from bot.tasks import Task
 from shop import hours
@@ -26,7 +27,7 @@ RAISE_AGAIN_AFTER_HOURS = (0.5, 2, 8)
 # A takeover that staff forget must not leave the customer talking to nobody for good.
 IDLE_HOURS = 16
 LONGEST_SUMMARY = 1000
-LONGEST_BLOCK = 3000
+SO_FAR = "The conversation so far:"
 
 Role = Literal["system", "user"]
 
@@ -76,6 +77,10 @@ class Case(Record):
     def timer(self) -> str:
         return lanes.timer("CaseDue", self.id)
 
+    def briefing(self, thread: Thread) -> str:
+        """Names the copy of that thread which staff were given."""
+        return f"{self.number}/{thread.id}"
+
 
 class Noted(Task):
     """Something that the desk should know when it next speaks in this thread."""
@@ -83,6 +88,8 @@ class Noted(Task):
     place: Place
     text: str
     role: Role = "system"
+    # The message that it reports.
+    ts: str = ""
 
     @property
     def lane(self) -> str:
@@ -90,7 +97,7 @@ class Noted(Task):
 
     async def apply(self, tx: Tx) -> None:
         thread = await memory.load(tx, self.place)
-        thread.messages.append({"role": self.role, "content": self.text})
+        thread.add(self.role, self.text, self.ts)
         thread.trim()
         tx.put(thread)
 
@@ -140,7 +147,7 @@ async def ask_for_person(tx: Tx, place: Place, customer: str, summary: str, thre
     case = await flag(tx, place, customer, summary)
     if case.status == "flagged":
         case.status = "waiting"
-        _brief_staff(tx, case, thread)
+        await _brief_staff(tx, case, thread)
         # A redrawn card notifies nobody, and an older one may have scrolled out of sight.
         if tx.now - case.opened > timedelta(minutes=1):
             tell_staff(tx, case, Card(f"🙋 {mention(customer)} is now waiting for a person."), broadcast=True)
@@ -160,7 +167,7 @@ async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> 
         if case.status == "flagged":
             tx.count("handoffs")
             if not in_person:
-                _brief_staff(tx, case, await tx.get(Thread, case.place.key, guard=False))
+                await _brief_staff(tx, case, await tx.get(Thread, case.place.key, guard=False))
         case.status, case.taken_by = "taken", by
         tx.put(case)
         tx.audit(by, "case.taken", case.number)
@@ -196,35 +203,41 @@ def follow(tx: Tx, case: Case, place: Place) -> None:
         tx.put(case)
 
 
-def relay_to_staff(tx: Tx, case: Case, user: str, text: str, files: Sequence[str]) -> None:
-    _quote(tx, case, f"{mention(user)} wrote:", text)
+async def relay_to_staff(tx: Tx, case: Case, user: str, ts: str, text: str, files: Sequence[str]) -> None:
+    if text:
+        relayed = Relayed(id=relays.id_of(user, ts), to=STAFF_CHANNEL, about=case.card)
+        await relays.send(tx, relayed, relays.for_staff(f"{mention(user)} wrote:", text))
     _share_files(tx, case, files)
     if case.status == "taken" and not case.unanswered:
         _expect_answer(tx, case)
 
 
-def relay_to_customer(tx: Tx, case: Case, by: str, text: str, files: Sequence[str]) -> None:
+async def relay_to_customer(tx: Tx, case: Case, by: str, ts: str, text: str, files: Sequence[str]) -> None:
+    await relays.send(tx, Relayed(id=relays.id_of(by, ts), to=case.place), relays.for_customer(by, text))
     if text:
-        Post(to=case.place, card=prose(text).after(Card(f"*{mention(by)} from the workshop:*"))).queue(tx)
-        remember_staff(tx, case, text)
+        remember_staff(tx, case, text, ts)
     for file in files:
         CopyFile(to=case.place, file=file).queue(tx)
     _expect_activity(tx, case)
 
 
-def remember_staff(tx: Tx, case: Case, text: str) -> None:
-    _remember(tx, case.place, f"A member of staff told the customer: {clip(text, 2000)}")
+def remember_staff(tx: Tx, case: Case, text: str, ts: str) -> None:
+    _remember(tx, case.place, told_by_staff(text), ts)
 
 
-def _remember(tx: Tx, place: Place, text: str) -> None:
-    Noted(place=place, text=text).queue(tx)
-    remember_in_dm(tx, place, text)
+def told_by_staff(text: str) -> str:
+    return f"A member of staff told the customer: {clip(text, 2000)}"
 
 
-def remember_in_dm(tx: Tx, place: Place, text: str, role: Role = "system") -> None:
+def _remember(tx: Tx, place: Place, text: str, ts: str = "") -> None:
+    Noted(place=place, text=text, ts=ts).queue(tx)
+    remember_in_dm(tx, place, text, ts)
+
+
+def remember_in_dm(tx: Tx, place: Place, text: str, ts: str, role: Role = "system") -> None:
     """After a takeover in one of a DM's threads, the customer may carry on in the DM itself."""
     if place.user and place.thread:
-        Noted(place=place._replace(thread=""), text=text, role=role).queue(tx)
+        Noted(place=place._replace(thread=""), text=text, role=role, ts=ts).queue(tx)
 
 
 def tell_staff(tx: Tx, case: Case, message: Card, *, broadcast: bool = False) -> None:
@@ -256,10 +269,11 @@ def _opened_by(customer: str) -> str:
     return keys.mark("cases", customer)
 
 
-def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:
+async def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:
     """Staff cannot read the desk's DMs."""
     if thread:
-        _quote(tx, case, "The conversation so far:", thread.transcript())
+        relayed = Relayed(id=case.briefing(thread), to=STAFF_CHANNEL, about=case.card, until=thread.last_ts)
+        await relays.send(tx, relayed, relays.for_staff(SO_FAR, thread.transcript()))
         _share_files(tx, case, thread.files)
 
 
@@ -269,11 +283,6 @@ def _share_files(tx: Tx, case: Case, files: Sequence[str]) -> None:
             CopyFile(about=case.card, file=file).queue(tx)
             memory.remember(case.shared_files, file)
             tx.put(case)
-
-
-def _quote(tx: Tx, case: Case, opening: str, text: str) -> None:
-    for first in range(0, len(text), LONGEST_BLOCK):
-        tell_staff(tx, case, card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_BLOCK])))
 
 
 def _expect_answer(tx: Tx, case: Case) -> None:

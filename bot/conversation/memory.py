@@ -1,6 +1,7 @@
 """A thread's memory. It is bounded and it expires, so a turn costs the same however old the thread is."""
 
 from datetime import date, timedelta
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from shop.storage.tx import Tx
 
 T = TypeVar("T")
 # History is kept in Chat Completions' shape, with any fields that a provider added.
+# What a person typed also has its `ts`, which no provider is sent.
 Message = dict[str, Any]
 
 LIFETIME = timedelta(days=30)
@@ -74,9 +76,29 @@ class Thread(Record):
     last_made: str = ""
     # Cards whose buttons have done their one job, each with the id of what it made.
     spent: list[tuple[str, str]] = []
+    # Messages that made or changed a booking or refund; and those whose answer was cut short by an edit.
+    acted_on: list[str] = []
+    unanswered: list[str] = []
+
+    @property
+    def last_ts(self) -> str:
+        return max((message.get("ts", "") for message in self.messages), default="")
+
+    def add(self, role: str, text: str, ts: str = "") -> None:
+        self.messages.append({"role": role, "content": text} | ({"ts": ts} if ts else {}))
 
     def note(self, text: str) -> None:
-        self.messages.append({"role": "system", "content": text})
+        self.add("system", text)
+
+    def find(self, ts: str) -> Message | None:
+        return next((message for message in self.messages if message.get("ts") == ts), None)
+
+    def drop(self, message: Message) -> None:
+        """The desk's answer goes with a customer's message, since it may repeat the words."""
+        at = self.messages.index(message)
+        later = self.messages[at + 1 :] if message["role"] == "user" else []
+        turn = list(takewhile(lambda each: each["role"] != "user", later))
+        self.messages[at : at + 1 + len(turn)] = filter(_is_news, turn)
 
     def customer_messages(self) -> list[str]:
         return [message["content"] for message in self.messages if message["role"] == "user"]
@@ -86,10 +108,10 @@ class Thread(Record):
         if _exceeds(self.messages, MOST_MESSAGES, MOST_CHARACTERS):
             self.messages = trimmed(self.messages, MOST_MESSAGES // 2, MOST_CHARACTERS // 2)
 
-    def transcript(self, most: int = 12) -> str:
+    def transcript(self, most: int = 12, until: str = "") -> str:
         """The customer's words are whole, since staff have no other way to read them."""
         lines = []
-        for message in self.messages:
+        for message in takewhile(lambda message: not until or message.get("ts", "") <= until, self.messages):
             text = message.get("content") or ""
             if message["role"] in ("user", "assistant") and text:
                 lines.append(f"Customer: {text}" if message["role"] == "user" else f"Desk: {clip(text, 280)}")
@@ -107,6 +129,11 @@ async def load(tx: Tx, place: Place) -> Thread:
     if dm := await tx.get(Thread, place.conversation, guard=False):
         return dm.model_copy(update={"id": place.key, "turn": None}, deep=True)
     return Thread(id=place.key)
+
+
+def as_written(place: Place, user: str, text: str) -> str:
+    """Where several people write, the model is told who did."""
+    return f"[{user}] {text}" if place.shared else text
 
 
 def note_author(tx: Tx, user: str, place: Place) -> None:
@@ -131,9 +158,15 @@ def remember(known: list[T], *more: T) -> None:
     known[:] = [*(item for item in known if item not in more), *dict.fromkeys(more)][-MOST_RECALLED:]
 
 
+def _is_news(message: Message) -> bool:
+    """Such as a decision, or what staff said: no part of the answer that it follows."""
+    return message["role"] == "system" and not message["content"].startswith(MENU_RAN)
+
+
 def _exceeds(messages: list[Message], most: int, characters: int) -> bool:
     return len(messages) > most or sum(map(_size, messages)) > characters
 
 
 def _size(message: Message) -> int:
-    return len(message["content"]) if len(message) == 2 and message.get("content") else len(str(message))
+    is_plain = message.get("content") and message.keys() <= {"role", "content", "ts"}
+    return len(message["content"]) if is_plain else len(str(message))

@@ -12,14 +12,15 @@ from bot import logs, metrics
 from bot.agent.desk import AgentDesk
 from bot.listeners import interactions
 from bot.listeners.commands import dispatch
-from bot.listeners.messages import MessageListener
+from bot.listeners.intake import MessageListener
+from bot.listeners.lookout import Lookout
 from bot.listeners.overview import home
 from bot.settings import reveal
 
 ANY = re.compile("")
 
 
-def build_app(desk: AgentDesk) -> AsyncApp:
+def build_app(desk: AgentDesk, lookout: Lookout) -> AsyncApp:
     identity = desk.slack.identity
     known = AuthorizeResult(
         enterprise_id=identity.get("enterprise_id"),
@@ -48,7 +49,7 @@ def build_app(desk: AgentDesk) -> AsyncApp:
         attaching_function_token_enabled=False,
         attaching_conversation_kwargs_enabled=False,
     )
-    messages = MessageListener(desk)
+    messages = MessageListener(desk, lookout)
 
     @app.event("message")
     @app.event("app_mention")

@@ -1,150 +1,59 @@
-"""Decides whether a message is for the desk, and stores it before Slack is told that we have it."""
+"""Decides whether a message, or a change to one, is for the desk, and queues it once."""
 
-import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
-from functools import partial
-from typing import Any
-from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter
 
 from bot.agent import triage
-from bot.agent.inbox import Said
-from bot.conversation import cases, memory
-from bot.conversation.cases import ASIDE, Case
-from bot.listeners import dropped_files
-from bot.slack import text
+from bot.agent.typed import Revised, Said, version_key
+from bot.conversation import memory, rewording
+from bot.listeners import dropped_files, staff_replies
+from bot.listeners.heard import REMEMBER_SEEN, Heard
 from bot.slack.blocks import notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post, React, Whisper
+from bot.slack.outbox import Post
 from bot.slack.place import Place
+from shop import bookings, requests
+from shop.customers import Customer
 from shop.storage import keys
 from shop.storage.tx import Tx
 
 LONGEST_MESSAGE = 8000
-MOST_FILES = 10
-# Slack may resend an event for a day.
-REMEMBER_SEEN = timedelta(hours=26)
 SLACK_RETRIES_FOR = timedelta(minutes=7)
 MOST_PARKED = 10
-SUBTYPES_FROM_PEOPLE = (None, "file_share", "thread_broadcast")
-
-
-@dataclass(frozen=True)
-class Heard:
-    place: Place
-    user: str
-    ts: str
-    text: str
-    files: list[str]
-    # The names of those files that could be imported, by id.
-    importable: dict[str, str]
-    mentions_desk: bool
-
-    @property
-    def seen(self) -> str:
-        """One mention arrives as two events, so a message is known by where it is, not by its event's id."""
-        return keys.mark("seen", self.place.channel, self.ts)
-
-    @property
-    def is_reply(self) -> bool:
-        return self.place.thread not in ("", self.ts)
-
+# What a message's mark holds. One that was refused is taken afresh once it is edited.
+TAKEN, TOO_LONG = "1", "too long"
 
 _PARKED = TypeAdapter(list[Heard])
 
 
-def is_noise(event: dict[str, Any]) -> bool:
-    """Apps' posts (our own come back too), edits, link previews and system notices."""
-    if event.get("subtype") not in SUBTYPES_FROM_PEOPLE or event.get("bot_id"):
-        return True
-    # An edit can add a mention. Only while the message would be remembered do we know if it was answered before.
-    return "edited" in event and time.time() - float(event["ts"]) > REMEMBER_SEEN.total_seconds()
+def reads(desk: Desk, heard: Heard) -> list[str]:
+    place = heard.place
+    wanted = [heard.seen, rate_counter(desk, heard.user, _minute_of(heard))]
+    return wanted + ([_followed(place), _parked(place), Customer.key(heard.user)] if place.shared else [])
 
 
-class MessageListener:
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
-        self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    async def hear(self, event: dict[str, Any]) -> None:
-        if not (heard := self._read(event)):
-            return
-        place = heard.place
-        wanted = [heard.seen, rate_counter(self.desk, heard.user)]
-        wanted += [_followed(place), _parked(place)] if place.shared else []
-        # Events are handled concurrently. These keep a thread's in order, and a customer's count exact.
-        async with self._lock(place.key), self._lock(heard.user):
-            await self.desk.store.transact(partial(self._take, heard), wanted)
-
-    def _lock(self, name: str) -> asyncio.Lock:
-        return self._in_order.setdefault(name, asyncio.Lock())
-
-    async def _take(self, heard: Heard, tx: Tx) -> None:
-        if await tx.text(heard.seen):
-            return
-        if not await self._route(tx, heard):
-            await _park(tx, heard)
-            return
-        early = await _unpark(tx, heard)
-        for message in early:
-            await self._route(tx, message)
-        for message in (heard, *early):
-            tx.do("SET", message.seen, 1, "EX", int(REMEMBER_SEEN.total_seconds()))
-
-    def _read(self, event: dict[str, Any]) -> Heard | None:
-        bot = self.desk.slack.identity["user_id"]
-        user, channel, ts = event.get("user"), event.get("channel"), event.get("ts")
-        if is_noise(event) or not (user and channel and ts) or user in (bot, "USLACKBOT"):
-            return None
-        thread, raw = event.get("thread_ts") or "", event.get("text") or ""
-        in_dm = event.get("channel_type") == "im" or channel.startswith("D")
-        files = [file for file in event.get("files") or () if "id" in file][:MOST_FILES]
-        return Heard(
-            place=Place(channel, thread, user) if in_dm else Place(channel, thread or ts),
-            user=user,
-            ts=ts,
-            text=text.decode(raw, bot),
-            files=[file["id"] for file in files],
-            importable={
-                file["id"]: file["name"] for file in files if dropped_files.is_importable(file.get("name") or "")
-            },
-            mentions_desk=event["type"] == "app_mention" or f"<@{bot}" in raw,
-        )
-
-    async def _route(self, tx: Tx, heard: Heard) -> bool:
-        """Returns whether the message was any of the desk's business."""
-        place = heard.place
-        among_staff = place.channel == self.desk.slack.staff_channel and heard.is_reply
-        if among_staff and (card := await tx.text(keys.mark("card", place.thread), guard=False)):
-            await _under_case_card(tx, heard, card.removeprefix("case:"))
-            return True
-        if place.shared:
-            customer = await tx.text(_followed(place))
-            by_staff = tx.is_staff(heard.user) and not heard.mentions_desk
-            if customer and customer != heard.user and by_staff:
-                await _staff_in_thread(tx, heard, customer)
-                return True
-            in_help = place.channel in tx.setup.help_channels and not (by_staff and heard.is_reply)
-            if not (customer or heard.mentions_desk or in_help):
-                return False
-            # Staff may open a thread on a customer's behalf.
-            if not customer or (tx.is_staff(customer) and not tx.is_staff(heard.user)):
-                customer = heard.user
-            tx.set_text(_followed(place), customer, memory.LIFETIME)
-        if await within_rate(self.desk, tx, heard.user, place):
-            await _queue(tx, heard)
-        return True
+async def take(desk: Desk, heard: Heard, tx: Tx) -> None:
+    seen = await tx.text(heard.seen)
+    if heard.version:
+        await _take_change(desk, heard, tx, seen)
+    elif not seen:
+        await _take_new(desk, heard, tx)
 
 
-def rate_counter(desk: Desk, user: str) -> str:
-    return keys.mark("rate", user, int(desk.store.clock().timestamp() // 60))
+def said(heard: Heard) -> Said:
+    message = {"ts": heard.ts, "text": heard.text, "files": heard.files, "version": heard.version, "late": heard.late}
+    return Said.model_validate({"place": heard.place, "user": heard.user, **message})
 
 
-async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
-    counter = rate_counter(desk, user)
+def rate_counter(desk: Desk, user: str, minute: int | None = None) -> str:
+    return keys.mark("rate", user, minute or int(desk.store.clock().timestamp() // 60))
+
+
+async def within_rate(desk: Desk, tx: Tx, user: str, place: Place, minute: int | None = None) -> bool:
+    counter = rate_counter(desk, user, minute)
     so_far, most = int(await tx.text(counter, guard=False) or 0), desk.settings.messages_per_minute
     tx.do("INCR", counter)
     tx.do("EXPIRE", counter, 60)
@@ -153,6 +62,95 @@ async def within_rate(desk: Desk, tx: Tx, user: str, place: Place) -> bool:
         refusal = f"That’s more than {most} messages in a minute. Please wait a minute, then send the rest again."
         Post(to=place, card=notice(refusal)).queue(tx)
     return so_far < most
+
+
+async def _take_new(desk: Desk, heard: Heard, tx: Tx) -> None:
+    if not await _route(desk, tx, heard):
+        await _park(tx, heard)
+        return
+    early = await _unpark(tx, heard)
+    for message in early:
+        await _route(desk, tx, message)
+    for message in (heard, *early):
+        _mark_seen(tx, message)
+    tx.do("ZADD", keys.CONVERSATIONS, "GT", max(each.ts for each in (heard, *early)), heard.place.origin)
+
+
+async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> None:
+    place, version = heard.place, version_key(heard.place.channel, heard.ts)
+    if (await tx.text(version) or "") >= heard.version:
+        return
+    # A change can overtake the message itself.
+    is_new = seen == TOO_LONG or (not seen and heard.age < REMEMBER_SEEN)
+    if is_new and heard.deleted:
+        _mark_seen(tx, heard)
+        await _park(tx, heard)
+    elif is_new:
+        await _take_new(desk, heard, tx)
+    elif await _case_card_above(desk, tx, heard):
+        await staff_replies.revised_under_case_card(tx, heard)
+    elif place.shared and not await _customer_of(tx, heard):
+        return
+    elif await _is_staff_to_customer(tx, heard):
+        await rewording.of_staff(tx, place, heard.ts, heard.text)
+    elif len(heard.text) > LONGEST_MESSAGE:
+        _refuse_length(tx, place)
+    else:
+        former = {"former_text": heard.former_text, "former_files": heard.former_files, "deleted": heard.deleted}
+        Revised.model_validate(dict(said(heard)) | former).queue(tx)
+    tx.set_text(version, heard.version, REMEMBER_SEEN)
+
+
+async def _route(desk: Desk, tx: Tx, heard: Heard) -> bool:
+    """Returns whether the message was any of the desk's business."""
+    place = heard.place
+    if card := await _case_card_above(desk, tx, heard):
+        await staff_replies.under_case_card(tx, heard, card)
+        return True
+    if place.shared:
+        customer = await _customer_of(tx, heard)
+        if customer and await _is_staff_to_customer(tx, heard):
+            await staff_replies.in_customers_thread(tx, heard, customer)
+            return True
+        by_staff = tx.is_staff(heard.user) and not heard.mentions_desk
+        in_help = place.channel in tx.setup.help_channels and not (by_staff and heard.is_reply)
+        if not (customer or heard.mentions_desk or in_help):
+            return False
+        if not customer:
+            tx.set_text(_joined(place), heard.ts, REMEMBER_SEEN)
+        # Staff may open a thread on a customer's behalf.
+        if not customer or (tx.is_staff(customer) and not tx.is_staff(heard.user)):
+            customer = heard.user
+        tx.set_text(_followed(place), customer, memory.LIFETIME)
+    if await within_rate(desk, tx, heard.user, place, _minute_of(heard)):
+        await _queue(tx, heard)
+    return True
+
+
+async def _case_card_above(desk: Desk, tx: Tx, heard: Heard) -> str | None:
+    among_staff = heard.place.channel == desk.slack.staff_channel and heard.is_reply
+    card = await tx.text(keys.mark("card", heard.place.thread), guard=False) if among_staff else None
+    return card and card.removeprefix("case:")
+
+
+async def _is_staff_to_customer(tx: Tx, heard: Heard) -> bool:
+    by_staff = heard.place.shared and tx.is_staff(heard.user) and not heard.mentions_desk
+    return by_staff and await _customer_of(tx, heard) not in (None, heard.user)
+
+
+async def _customer_of(tx: Tx, heard: Heard) -> str | None:
+    """Whose channel thread it is, if the desk had joined it when the message was written."""
+    place = heard.place
+    if customer := await tx.text(_followed(place)):
+        # History is read again from before the outage, and so holds what was rightly passed over then.
+        read_again = heard.in_gap or heard.version
+        return None if read_again and heard.ts < (await tx.text(_joined(place)) or "") else customer
+    if not heard.is_reply:
+        return None
+    # However long it has been quiet, the desk still posts there about work that began in it.
+    jobs, asked = await bookings.open_for(tx, heard.user), await requests.open_for(tx, heard.user)
+    origins = [*(job.origin for job in jobs), *(request.origin for request in asked)]
+    return heard.user if place.origin in origins else None
 
 
 async def _queue(tx: Tx, heard: Heard) -> None:
@@ -167,38 +165,36 @@ async def _queue(tx: Tx, heard: Heard) -> None:
     elif heard.importable and not place.shared and tx.is_staff(heard.user):
         Post(to=place, card=notice("Only an admin can import a file.")).queue(tx)
     if len(heard.text) > LONGEST_MESSAGE:
-        refusal = f"That message is too long for me: I read up to {LONGEST_MESSAGE:,} characters. Please shorten it."
-        Post(to=place, card=notice(refusal)).queue(tx)
+        _refuse_length(tx, place)
         return
-    Said(place=place, user=heard.user, ts=heard.ts, text=heard.text, files=heard.files).queue(tx)
+    said(heard).queue(tx)
     await triage.on_arrival(tx, place, heard.user, heard.text, heard.files)
 
 
-async def _staff_in_thread(tx: Tx, heard: Heard, customer: str) -> None:
-    case = await cases.current(tx, heard.place)
-    case = case or await cases.flag(tx, heard.place, customer, "Staff replied in the customer’s thread.")
-    await cases.take_over(tx, case, case.taken_by or heard.user, in_person=True)
-    cases.remember_staff(tx, case, heard.text)
+def _refuse_length(tx: Tx, place: Place) -> None:
+    refusal = f"That message is too long for me: I read up to {LONGEST_MESSAGE:,} characters. Please shorten it."
+    Post(to=place, card=notice(refusal)).queue(tx)
 
 
-async def _under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
-    case = await Case.by_ref(tx, ref)
-    if heard.text.startswith(ASIDE) or not case or case.status == "closed":
-        return
-    if case.taken_by == heard.user and tx.is_staff(heard.user):
-        cases.relay_to_customer(tx, case, heard.user, heard.text, heard.files)
-        React(to=case.place, channel=heard.place.channel, ts=heard.ts).queue(tx)
-    else:
-        advice = "The customer did not see that. Press *Take over* on the card, and your replies will be sent."
-        Whisper(user=heard.user, card=notice(advice), where=heard.place).queue(tx)
+def _mark_seen(tx: Tx, heard: Heard) -> None:
+    # Another outage would have the same stretch of history read again, however much later.
+    lifetime = memory.LIFETIME if heard.in_gap else REMEMBER_SEEN
+    tx.set_text(heard.seen, TOO_LONG if len(heard.text) > LONGEST_MESSAGE else TAKEN, lifetime)
+
+
+def _minute_of(heard: Heard) -> int | None:
+    """A day's messages that are read in one minute are no flood."""
+    return int(float(heard.ts) // 60) if heard.in_gap else None
 
 
 async def _park(tx: Tx, heard: Heard) -> None:
     """Slack promises no order: a reply can overtake the mention that makes its thread our business."""
     if heard.is_reply and time.time() - float(heard.place.thread) < SLACK_RETRIES_FOR.total_seconds():
-        parked = _PARKED.validate_json(await tx.text(_parked(heard.place)) or "[]")
-        if len(parked) < MOST_PARKED and heard.ts not in (each.ts for each in parked):
-            tx.set_text(_parked(heard.place), _PARKED.dump_json([*parked, heard]).decode(), SLACK_RETRIES_FOR)
+        parked = {each.ts: each for each in _PARKED.validate_json(await tx.text(_parked(heard.place)) or "[]")}
+        if heard.version or heard.ts not in parked:
+            parked[heard.ts] = heard
+            kept = [each for each in parked.values() if not each.deleted][:MOST_PARKED]
+            tx.set_text(_parked(heard.place), _PARKED.dump_json(kept).decode(), SLACK_RETRIES_FOR)
 
 
 async def _unpark(tx: Tx, heard: Heard) -> list[Heard]:
@@ -216,3 +212,8 @@ def _parked(place: Place) -> str:
 def _followed(place: Place) -> str:
     """Holds the customer of a channel thread that the desk has joined."""
     return keys.mark("followed", place.key)
+
+
+def _joined(place: Place) -> str:
+    """Holds the timestamp of the message that brought the desk in."""
+    return keys.mark("joined", place.key)

@@ -29,8 +29,12 @@ def decode(text: str, bot_user: str = "") -> str:
         # A label hides an address only if someone wrote it; Slack's own just repeats what was typed.
         return f"{label} ({address})" if label and "://" in address and label not in address else label or address
 
-    plain = _ENTITY.sub(lambda entity: _CHARACTERS[entity[1]], _TOKEN.sub(resolve, text))
-    return plain.encode(errors="replace").decode().strip()
+    return tidy(_ENTITY.sub(lambda entity: _CHARACTERS[entity[1]], _TOKEN.sub(resolve, text)))
+
+
+def tidy(text: str) -> str:
+    """JSON can carry half of a character, which cannot be stored."""
+    return text.encode(errors="replace").decode().strip()
 
 
 def escape(text: str) -> str:

@@ -8,21 +8,20 @@ from itertools import islice
 from typing import Any
 
 from pydantic_core import to_json
-from redis import RedisError
+from redis import RedisError, ResponseError
 from redis.asyncio import Redis
 
 from shop.errors import Refusal
 from shop.storage import keys
-from shop.storage.backup_file import NOT_DATA, Snapshot, StoredKey
+from shop.storage.backup_file import GROW_ONLY, NOT_DATA, Snapshot, StoredKey
 from shop.storage.lanes import unique_id
-from shop.storage.migrations import FORMAT, migrate
+from shop.storage.migrations import format_of, migrate
 
 KEYS_PER_STEP = 500
 # Even, so that a hash's or a sorted set's pairs are never split.
 ITEMS_PER_STEP = 2000
 # How long the journal outlives a backup that was killed.
 JOURNAL_SECONDS = 30
-GROW_ONLY = (keys.AUDIT, keys.BOOKINGS, keys.REFUNDS)
 WRITE = {"string": "SET", "list": "RPUSH", "set": "SADD", "hash": "HSET", "zset": "ZADD"}
 CLEAR = "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('UNLINK', key) end"
 
@@ -31,21 +30,15 @@ Advance = Callable[[int], object]
 
 
 async def take(redis: Redis, advance: Advance = lambda count: None) -> Snapshot:
-    """Reads every key, then reads again whatever changed, until one step leaves nothing changed unread."""
-    reader = _Reader(redis)
+    """The data as it is stored, in its own format. Nothing in the shop is changed."""
+    format = await format_of(redis)
     try:
-        await reader.step(first=True, keys=[])
-        async for batch in _data_keys(redis):
-            await reader.step(keys=batch)
-            advance(len(batch))
-        most = KEYS_PER_STEP
-        while await reader.step(most=most):
-            # Growing steps overtake even a desk that never pauses.
-            most += 1
-    finally:
-        with suppress(RedisError):
-            await reader.send(last=True)
-    return Snapshot(FORMAT, [entry for _, entry in sorted(reader.entries.items())])
+        reader = await _read_in_steps(redis, advance)
+    except ResponseError:
+        # A full or read-only Redis can keep no journal. Nor can the desk write, so one long step holds up nobody.
+        reader = _Reader(redis)
+        await reader.step(everything=f"{keys.PREFIX}*")
+    return Snapshot(format, [entry for _, entry in sorted(reader.entries.items())])
 
 
 async def restore(redis: Redis, snapshot: Snapshot, *, overwrite: bool, advance: Advance = lambda count: None) -> None:
@@ -100,7 +93,7 @@ class _Reader:
         found, unread = answer
         for name, kind, ttl, values in found:
             key = name.decode()
-            if kind == b"none":
+            if kind == b"none" or key in NOT_DATA:
                 self.entries.pop(key, None)
             elif lengths.get(key):
                 self.entries[key].values.extend(value.decode() for value in values)
@@ -109,6 +102,24 @@ class _Reader:
                     key=key, type=kind.decode(), values=values, ttl_ms=ttl if ttl >= 0 else None
                 )
         return int(unread)
+
+
+async def _read_in_steps(redis: Redis, advance: Advance) -> _Reader:
+    """Reads every key, then reads again whatever changed, until one step leaves nothing changed unread."""
+    reader = _Reader(redis)
+    try:
+        await reader.step(first=True, keys=[])
+        async for batch in _data_keys(redis):
+            await reader.step(keys=batch)
+            advance(len(batch))
+        most = KEYS_PER_STEP
+        while await reader.step(most=most):
+            # Growing steps overtake even a desk that never pauses.
+            most += 1
+    finally:
+        with suppress(RedisError):
+            await reader.send(last=True)
+    return reader
 
 
 async def _data_keys(redis: Redis) -> AsyncIterator[list[str]]:

@@ -25,6 +25,15 @@ EXPECTED_BOOKINGS = PREFIX + "expected"
 # Written when a past day's job changes. What lists the unmarked ones watches this, and not every new booking.
 PAST_JOBS = PREFIX + "mark:past-jobs"
 
+# Where the desk has heard a message in the last 30 days, scored by the latest one's timestamp.
+CONVERSATIONS = PREFIX + "conversations"
+
+# When each process last listened: the key of a `Listening` record.
+LISTENING = PREFIX + "listening:desk"
+
+# Written to learn whether Redis takes writes. Expires.
+PROBE = PREFIX + "probe"
+
 # "word customer-id" members, for prefix search.
 NAMES = PREFIX + "names"
 

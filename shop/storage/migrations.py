@@ -62,9 +62,16 @@ def check_format(found: int) -> None:
         )
 
 
+async def format_of(redis: Redis) -> int:
+    check_format(found := int(await redis.get(keys.FORMAT) or FORMAT))
+    return found
+
+
 async def migrate(redis: Redis) -> None:
-    await redis.set(keys.FORMAT, FORMAT, nx=True)
-    check_format(found := int(await redis.get(keys.FORMAT) or 0))
+    """Writes nothing to data that is up to date, so a Redis that is full or read-only can still be opened."""
+    if not await redis.exists(keys.FORMAT):
+        await redis.set(keys.FORMAT, FORMAT, nx=True)
+    found = await format_of(redis)
     for number, steps in STEPS.items():
         if number > found:
             for step in steps:

@@ -18,7 +18,7 @@ Command = tuple[str | bytes | int, ...]
 
 class Pipe:
     def __init__(self, redis: Redis) -> None:
-        pool = redis.connection_pool
+        pool = self._pool = redis.connection_pool
         # One deadline for each batch is far cheaper than the client's own for each read and write.
         options: dict[str, Any] = pool.connection_kwargs | {"socket_timeout": None}
         self._connection = pool.connection_class(**options)
@@ -59,12 +59,18 @@ class Pipe:
             # Redis closed it while it was idle.
             await connection.disconnect(nowait=True)
         await connection.send_packed_command(b"".join(connection.pack_commands(command for command, _ in batch)))
+        demoted = False
         for _, reply in batch:
             try:
                 answer = await connection.read_response()
             except exceptions.ResponseError as refusal:
+                demoted |= isinstance(refusal, exceptions.ReadOnlyError)
                 if not reply.done():
                     reply.set_exception(refusal)
             else:
                 if not reply.done():
                     reply.set_result(answer)
+        if demoted:
+            # After a failover the same address leads to the new primary, but only for new connections.
+            await connection.disconnect(nowait=True)
+            await self._pool.disconnect()

@@ -19,8 +19,15 @@ end
 
 local leased = {}
 for _, lane in ipairs(redis.call('ZRANGEBYSCORE', LEASES, '-inf', now, 'LIMIT', 0, poll.most)) do
-  redis.call('ZADD', LEASES, now + poll.lease_ms, lane)
-  redis.call('HSET', OWNERS, lane, poll.owner)
-  table.insert(leased, {lane, redis.call('LINDEX', lane_key(lane), 0)})
+  local entry = redis.call('LINDEX', lane_key(lane), 0)
+  if entry then
+    redis.call('ZADD', LEASES, now + poll.lease_ms, lane)
+    redis.call('HSET', OWNERS, lane, poll.owner)
+    table.insert(leased, {lane, entry})
+  else
+    -- Someone has deleted the lane.
+    redis.call('ZREM', LEASES, lane)
+    redis.call('HDEL', OWNERS, lane)
+  end
 end
 return {leased, renewed}

@@ -59,6 +59,10 @@ class Store:
     async def close(self) -> None:
         await self._pipe.close()
 
+    async def probe(self) -> None:
+        """Raises as a commit would. A Redis that is full, or has become a replica, still answers a ping."""
+        await self._pipe.call("SET", keys.PROBE, 1, "EX", 1)
+
     async def begin(self, load: Iterable[str] = (), lease: Lease | None = None) -> Tx:
         """Starts a transaction, with any reads that came with the `lease`. One that only reads needs no commit."""
         read = lease.take_reads() if lease else {}

@@ -3,9 +3,11 @@
 import asyncio
 import gzip
 import json
+from datetime import timedelta
 
 import pytest
 
+from bot.app import daily_backups, throwaway
 from bot.cli.backup import backup as back_up
 from bot.cli.backup import restore
 from bot.sandbox import CUSTOMER, STAFF
@@ -125,6 +127,51 @@ async def test_a_backup_that_cannot_be_made_leaves_the_last_one_alone(store, fil
     with pytest.raises(Refusal, match="no shop here"):
         await back_up(file)
     assert [(path, path.read_bytes()) for path in file.parent.iterdir()] == [(file, good)]
+
+
+@pytest.mark.parametrize(("stocked_again", "cause"), [(False, "no shop here"), (True, "holds history")])
+async def test_after_a_loss_of_data_the_good_backup_is_not_replaced(file, open_desk, stocked_again, cause):
+    good, menu_desk = file.read_bytes(), await open_desk(with_model=False, stock=None)
+    await menu_desk.store.redis.flushall()
+    if stocked_again:
+        await menu_desk.do(throwaway.stock)
+    assert await menu_desk.say("hello")
+    with pytest.raises(Refusal, match=cause):
+        await back_up(file)
+    assert [(path, path.read_bytes()) for path in file.parent.iterdir()] == [(file, good)]
+
+
+async def test_the_backup_that_a_newer_one_replaces_is_kept_beside_it(store, file):
+    first = file.read_bytes()
+    await store.redis.rpush(keys.AUDIT, "{}")
+    await back_up(file)
+    assert file.with_name("shop.backup.previous").read_bytes() == first != file.read_bytes()
+
+
+async def test_long_keys_are_split_over_lines_and_an_enormous_line_is_refused(store, file, monkeypatch):
+    before, unsplit = await contents(store.redis), file.rename(file.with_name("unsplit"))
+    monkeypatch.setattr(backup_file, "CHARACTERS_PER_LINE", 10_000)
+    monkeypatch.setattr(backup_file, "LONGEST_LINE", 50_000)
+    await back_up(file)
+    await restore(file, overwrite=True)
+    assert await contents(store.redis) == before
+    with pytest.raises(Refusal, match=r"line \d+ is longer than"):
+        await restore(unsplit, overwrite=True)
+
+
+async def test_daily_backups_keep_a_week_and_any_that_hold_what_was_lost(store, clock, tmp_path):
+    async def pass_days(count):
+        for _ in range(count):
+            clock.now += timedelta(days=1)
+            await store.redis.rpush(keys.AUDIT, str(clock.now))
+            await daily_backups.make_if_due(store, tmp_path)
+        return [int(file.stem[-2:]) for file in daily_backups.made_so_far(tmp_path)]
+
+    assert await pass_days(9) == [*range(7, 14)]
+    await store.redis.flushall()
+    assert await pass_days(1) == [*range(7, 14)]
+    await store.transact(throwaway.stock)
+    assert await pass_days(9) == [*range(7, 14), *range(17, 24)]
 
 
 async def test_a_backup_is_of_one_instant_while_the_shop_keeps_changing(store, monkeypatch):

@@ -114,3 +114,9 @@ async def test_with_everything_down_each_service_is_reported(site, faults, confi
     assert "REDIS_URL" in redis
     assert "Check the network" in slack
     assert "check the API key" in model
+
+
+async def test_a_socket_that_does_not_open_is_a_fault_although_the_token_works(site, faults):
+    site.slack.fail("handshake", "500")
+    [fault] = await faults()
+    assert "WebSockets" in fault

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.sandbox import CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER
+from shop.storage import keys
 from tests.support.model_server import Hold, call
 from tests.support.rig import FRIDAY_9
 
@@ -44,6 +45,8 @@ async def test_an_event_whose_only_copy_is_a_retry_is_answered_once(echo):
         {"subtype": "message_changed", "hidden": True},
         {"subtype": "channel_join"},
         {"bot_id": "B0ANOTHER"},
+        {"user": "USLACK"},
+        {"user": "USLACKBOT"},
         {"type": "app_mention", "edited": {"user": CUSTOMER}, "ts": "1700000000.000100"},
     ],
 )
@@ -99,12 +102,12 @@ async def test_neither_the_model_nor_a_bike_can_notify_anyone(desk):
 
 
 async def test_a_long_answer_arrives_whole(desk):
-    [answer] = await desk.say("hello", "spoke & nipple " * 600)
-    assert answer.shown.split() == ("spoke & nipple " * 600).split()
+    parts = await desk.say("hello", "spoke & nipple " * 600)
+    assert " ".join(part.shown for part in parts).split() == ("spoke & nipple " * 600).split()
 
 
 async def test_a_slow_answer_shows_that_the_desk_is_working(desk, monkeypatch):
-    monkeypatch.setattr("bot.agent.inbox.SLOW_SECONDS", 0.01)
+    monkeypatch.setattr("bot.agent.typed.SLOW_SECONDS", 0.01)
     desk.model.script(slow := Hold("Hello!"))
     said = await desk.slack.say(CUSTOMER, "hello")
     await desk.slack.until(lambda: desk.slack.messages(said.channel)[0].reactions == ("eyes",))
@@ -178,3 +181,36 @@ async def test_a_flood_over_many_threads_meets_the_same_limit_and_cannot_fill_th
     await desk.settle()
     assert sum(line.kind == "call" for line in desk.slack.traces) == 15
     assert len(desk.staff_cards()) == 10
+
+
+async def test_a_forwarded_message_and_a_voice_clip_are_read(echo):
+    with echo.slack.losing_events():
+        original = await echo.slack.say(OTHER_CUSTOMER, "chain & cassette", GENERAL_CHANNEL)
+    await echo.slack.forward(CUSTOMER, original)
+    await echo.slack.forward(CUSTOMER, original, "how much?")
+    await echo.slack.speak(CUSTOMER, "My tyre is flat")
+    await echo.settle()
+    alone, with_comment, clip = (request.said for request in echo.model.requests)
+    assert alone == "Forwarded: chain & cassette"
+    assert with_comment == "how much?\n\nForwarded: chain & cassette"
+    assert clip.startswith("My tyre is flat")
+
+
+async def test_a_clip_that_is_still_being_transcribed_is_waited_for_and_keeps_its_place(echo, monkeypatch):
+    monkeypatch.setattr("bot.listeners.intake.SECONDS_BETWEEN_LOOKS_AT_A_CLIP", 0.01)
+    [clip] = (await echo.slack.speak(CUSTOMER, "")).files
+    await echo.slack.say(CUSTOMER, "and a bell")
+    await echo.slack.until(lambda: echo.slack.calls["files.info"] > 1)
+    clip.transcript = "My tyre is flat"
+    await echo.settle()
+    assert [request.said[:10] for request in echo.model.requests] == ["My tyre is", "and a bell"]
+
+
+async def test_a_reply_about_an_open_booking_is_answered_however_long_its_thread_was_quiet(desk):
+    mention = f"<@{desk.slack.bot_user_id}> book it"
+    book = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
+    [receipt] = await desk.say(mention, book, channel=GENERAL_CHANNEL)
+    assert await desk.store.redis.delete(keys.mark("followed", f"{GENERAL_CHANNEL}/{receipt.thread}"))
+    there = {"channel": GENERAL_CHANNEL, "thread": receipt.thread}
+    assert not await desk.say("nice bike", user=OTHER_CUSTOMER, **there)
+    assert await desk.say("Thanks for the reminder", "You’re welcome.", **there)

@@ -29,6 +29,7 @@ NEEDS = {
     "files.info": {"files:read"},
     "reactions.add": {"reactions:write"},
     "reactions.remove": {"reactions:write"},
+    "users.conversations": {"channels:read", "groups:read", "im:read"},
     "users.info": {"users:read", "users:read.email"},
     "views.open": set(),
     "views.publish": set(),

@@ -1,0 +1,103 @@
+"""Copies of one person's words, posted for another. They follow the original when it is edited or deleted."""
+
+from collections.abc import Sequence
+
+from bot.conversation import memory
+from bot.slack.blocks import LONGEST_TEXT, Card, card, prose, verbatim
+from bot.slack.desk import Desk
+from bot.slack.outbox import Edit, Outgoing, Post
+from bot.slack.place import Place
+from bot.slack.text import mention
+from shop.storage.lanes import Lease
+from shop.storage.record import Record
+from shop.storage.tx import Tx
+
+DELETED = Card("_This message was deleted._")
+CUT = Card("_This part was edited out._")
+
+
+class Relayed(Record):
+    """Where the copies of one message are. It holds none of the words."""
+
+    kind = "relayed"
+    lifetime = memory.LIFETIME
+
+    to: Place
+    about: str = ""
+    # The channel and timestamp of each part that has been posted.
+    posted: dict[int, tuple[str, str]] = {}
+    # For a copy of a whole conversation: its last message.
+    until: str = ""
+
+
+def id_of(author: str, ts: str) -> str:
+    return f"{author}/{ts}"
+
+
+def for_customer(by: str, text: str, *, edited: bool = False) -> list[Card]:
+    heading = Card(f"*{mention(by)} from the workshop{' (edited)' if edited else ''}:*")
+    return [prose(text).after(heading)] if text else []
+
+
+def for_staff(opening: str, text: str) -> list[Card]:
+    return [
+        card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_TEXT]))
+        for first in range(0, len(text), LONGEST_TEXT)
+    ]
+
+
+async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
+    await tx.get(Relayed, relayed.id)
+    tx.put(relayed)
+    for part, each in enumerate(cards):
+        Copy(to=relayed.to, about=relayed.about, card=each, of=relayed.id, part=part).queue(tx)
+
+
+def revise(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
+    """With no cards, the original was deleted."""
+    Recopy(to=relayed.to, about=relayed.about, of=relayed.id, cards=list(cards)).queue(tx)
+
+
+class Copy(Post):
+    of: str
+    part: int = 0
+
+    async def delivered(self, tx: Tx, channel: str, ts: str) -> None:
+        if relayed := await tx.get(Relayed, self.of):
+            relayed.posted[self.part] = channel, ts
+            tx.put(relayed)
+
+
+class Recopy(Outgoing):
+    """Queues behind the copies, so that it knows where they were posted."""
+
+    of: str
+    cards: list[Card] = []
+
+    async def apply(self, tx: Tx) -> None:
+        if not (relayed := await tx.get(Relayed, self.of)):
+            return
+        for part, (channel, ts) in relayed.posted.items():
+            now = self.cards[part] if part < len(self.cards) else CUT if self.cards else DELETED
+            Rewrite(to=self.to, about=self.about, channel=channel, ts=ts, card=now).queue(tx)
+        for part, each in enumerate(self.cards):
+            if part not in relayed.posted:
+                Copy(to=self.to, about=self.about, card=each, of=self.of, part=part).queue(tx)
+
+
+class Rewrite(Edit):
+    channel: str
+    ts: str
+    card: Card
+
+    @property
+    def lane(self) -> str:
+        return f"rewrite:{self.channel}/{self.ts}"
+
+    async def run(self, desk: Desk, lease: Lease) -> None:
+        await self.show(desk, lease, self.channel, self.ts, self.card)
+
+    async def set_aside(self, tx: Tx, cause: str) -> None:
+        reader = mention(self.to.user) if self.to.user else f"<#{self.channel}>"
+        warning = f"⚠️ A message was edited or deleted, but {reader} still sees the old words ({cause})."
+        Post(about=self.about, card=Card(warning)).queue(tx)

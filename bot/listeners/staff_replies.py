@@ -1,0 +1,50 @@
+"""What staff write to a customer: under the conversation's card, or in the customer's own thread."""
+
+from bot.conversation import cases, relays, rewording
+from bot.conversation.cases import ASIDE, Case
+from bot.conversation.relays import Relayed
+from bot.listeners.heard import Heard
+from bot.slack.blocks import notice
+from bot.slack.outbox import React, Whisper
+from shop.storage.tx import Tx
+
+
+async def in_customers_thread(tx: Tx, heard: Heard, customer: str) -> None:
+    case = await cases.current(tx, heard.place)
+    case = case or await cases.flag(tx, heard.place, customer, "Staff replied in the customer’s thread.")
+    await cases.take_over(tx, case, case.taken_by or heard.user, in_person=True)
+    cases.remember_staff(tx, case, heard.text, heard.ts)
+
+
+async def under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
+    case = await Case.by_ref(tx, ref)
+    if _is_note(heard) or not case or case.status == "closed":
+        return
+    if case.taken_by != heard.user or not tx.is_staff(heard.user):
+        advice = "Press *Take over* on the card, and your replies will be sent."
+        _whisper(tx, heard, f"The customer did not see that. {advice}")
+    elif not heard.text and not heard.files:
+        _whisper(tx, heard, "The customer did not see that: I found no words or files in it to send.")
+    else:
+        await cases.relay_to_customer(tx, case, heard.user, heard.ts, heard.text, heard.files)
+        React(to=case.place, channel=heard.place.channel, ts=heard.ts).queue(tx)
+
+
+async def revised_under_case_card(tx: Tx, heard: Heard) -> None:
+    """What was never sent stays unsent. A reply that is edited into a note is taken back."""
+    if relayed := await tx.get(Relayed, relays.id_of(heard.user, heard.ts), guard=False):
+        text = "" if _is_note(heard) else heard.text
+        relays.revise(tx, relayed, relays.for_customer(heard.user, text, edited=True))
+        await rewording.of_staff(tx, relayed.to, heard.ts, text)
+        if set(heard.former_files) - set(heard.files):
+            _whisper(tx, heard, "The customer still has the file that came with that message.")
+    elif not (heard.deleted or _is_note(heard)):
+        _whisper(tx, heard, "The customer did not see that message, and an edit does not send it.")
+
+
+def _is_note(heard: Heard) -> bool:
+    return heard.text.startswith(ASIDE)
+
+
+def _whisper(tx: Tx, heard: Heard, text: str) -> None:
+    Whisper(user=heard.user, card=notice(text), where=heard.place).queue(tx)

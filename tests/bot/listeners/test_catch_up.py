@@ -1,0 +1,176 @@
+"""What was written while the desk could not hear is answered on its return: once, in order, and at Slack's pace."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+
+from bot.listeners import catch_up, history, lookout
+from bot.sandbox import CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
+from shop.storage import keys
+from tests.support.model_server import call
+from tests.support.process import eventually
+from tests.support.rig import FRIDAY_9
+
+DAY = 24 * 3600
+
+
+@pytest.fixture
+def echo(desk):
+    desk.model.brain = lambda request: "Hello!"
+    return desk
+
+
+@pytest.fixture(autouse=True)
+def quick_lookout(monkeypatch):
+    monkeypatch.setattr(lookout, "SECONDS_BETWEEN_LOOKS", 0.01)
+
+
+@asynccontextmanager
+async def outage(desk, settle=True):
+    """The socket stays down until the block ends, and Slack gives up on every event meanwhile."""
+    slack, before = desk.slack, await desk.store.redis.get(keys.LISTENING)
+
+    async def noticed():
+        return await desk.store.redis.get(keys.LISTENING) != before
+
+    handshakes = slack.calls["handshake"]
+    with slack.failing("handshake", "500"), slack.losing_events():
+        await slack.drop_sockets()
+        await slack.until(lambda: slack.calls["handshake"] > handshakes)
+        yield slack
+    await eventually(noticed)
+    if settle:
+        await desk.settle()
+
+
+def heard(desk):
+    return [request.said.rpartition("] ")[2] for request in desk.model.requests]
+
+
+def reads(desk):
+    return desk.slack.calls["conversations.history"] + desk.slack.calls["conversations.replies"]
+
+
+async def test_every_kind_of_conversation_is_caught_up_once_and_in_order(echo, monkeypatch):
+    monkeypatch.setattr(history, "PAGE", 2)
+    mention = f"<@{echo.slack.bot_user_id}>"
+    lunch = await echo.slack.say(OTHER_CUSTOMER, "lunch?", GENERAL_CHANNEL)
+    await echo.say("passed over", channel=GENERAL_CHANNEL, thread=lunch.ts)
+    await echo.say(f"{mention} before", channel=GENERAL_CHANNEL, thread=lunch.ts)
+    [answer] = await echo.say("before")
+    async with outage(echo) as slack:
+        await slack.say(CUSTOMER, "in a thread of the DM", thread=answer.ts)
+        await slack.say(OTHER_CUSTOMER, "from a stranger")
+        await slack.say(CUSTOMER, "followed", GENERAL_CHANNEL, lunch.ts)
+        asked = await slack.say(CUSTOMER, "help", HELP_CHANNEL)
+        await slack.say(CUSTOMER, "help again", HELP_CHANNEL, asked.ts)
+        await slack.say(CUSTOMER, f"{mention} mentioned", GENERAL_CHANNEL)
+        for word in ("chatter", "more chatter"):
+            await slack.say(CUSTOMER, word, GENERAL_CHANNEL)
+        for number in "123":
+            await slack.say(OTHER_CUSTOMER, number)
+        await slack.notify(CUSTOMER, "a notice")
+    async with outage(echo):
+        pass
+    in_order = [["from a stranger", "1", "2", "3"], ["help", "help again"]]
+    others = ["before", "before", "in a thread of the DM", "followed", "mentioned"]
+    assert sorted(heard(echo)) == sorted([*others, *in_order[0], *in_order[1]])
+    assert [[word for word in heard(echo) if word in words] for words in in_order] == in_order
+    assert not await echo.store.redis.exists(catch_up.Gap.key(catch_up.ONLY))
+
+
+async def test_a_new_message_waits_for_those_that_its_conversation_missed(echo):
+    with echo.slack.failing("users.conversations", "500"):
+        async with outage(echo, settle=False) as slack:
+            await slack.say(CUSTOMER, "missed")
+        await asyncio.gather(*(slack.say(CUSTOMER, word) for word in ("new", "newer")))
+        await slack.until(lambda: len(echo.dm()) == 3)
+    await echo.settle()
+    assert heard(echo) == ["missed", "new", "newer"]
+
+
+@pytest.mark.parametrize("with_model", [True, False])
+async def test_a_stale_request_is_asked_about_and_a_fresh_one_is_not(open_desk, with_model):
+    desk = await open_desk(with_model)
+    desk.model.brain = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
+    async with outage(desk) as slack:
+        await slack.say(CUSTOMER, "book a flat fix on Friday at 9")
+        await desk.wait(hours=3)
+    assert not await desk.bookings()
+    await desk.press(desk.dm()[0], "Confirm")
+    await desk.say("book a flat fix on Friday at 9", user=OTHER_CUSTOMER)
+    assert await desk.statuses() == ["booked", "booked"]
+
+
+async def test_after_days_what_was_answered_just_before_the_outage_is_not_answered_again(echo):
+    slack, redis, then = echo.slack, echo.store.redis, time.time() - 3 * DAY
+    answered = slack.post(slack.dm(CUSTOMER), CUSTOMER, text="answered", ts=f"{then + 1:.6f}")
+    await asyncio.gather(*slack.delivery.announce(answered))
+    await echo.settle()
+
+    async def go_back(tx):
+        tx.put(listening := await tx.need(lookout.Listening, catch_up.ONLY))
+        listening.processes = {"dead": then}
+
+    await echo.do(go_back)
+    await redis.delete(*await redis.keys("fd:mark:*"))
+    async with outage(echo):
+        slack.post(slack.dm(CUSTOMER), CUSTOMER, text="missed", ts=f"{then + 2:.6f}")
+    assert heard(echo) == ["answered", "missed"]
+    assert "was written on Friday 01 January" in echo.model.requests[-1].text
+
+
+async def test_it_keeps_to_its_calls_for_each_minute_and_loses_no_place_to_a_failure(echo, monkeypatch):
+    monkeypatch.setattr(catch_up, "CALLS_A_MINUTE", 6)
+    echo.slack.server.retry_after = 0
+    async with outage(echo) as slack:
+        for number in range(8):
+            slack.add_user(f"U{number}")
+            await slack.say(f"U{number}", str(number))
+        slack.fail("conversations.history", "ratelimited")
+        slack.fail("conversations.history", "500")
+    assert reads(echo) <= 6
+    for minutes in (1, 2):
+        await echo.wait(minutes=1)
+        assert reads(echo) <= 6 * (minutes + 1)
+    assert sorted(heard(echo)) == list("01234567")
+
+
+async def test_a_quiet_thread_costs_no_call_and_neither_does_a_message_once_caught_up(echo):
+    await echo.say("hello", channel=HELP_CHANNEL)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(catch_up, "MARGIN_SECONDS", -1)
+        async with outage(echo):
+            pass
+    assert reads(echo)
+    assert not echo.slack.calls["conversations.replies"]
+    before = reads(echo)
+    assert await echo.say("hello")
+    assert reads(echo) == before
+
+
+async def test_a_reply_by_staff_in_a_takeover_is_caught_up(menu_desk):
+    await menu_desk.say("I want to talk to a person")
+    await menu_desk.press(card := menu_desk.staff_cards()[0], "Take over", STAFF)
+    async with outage(menu_desk) as slack:
+        await slack.say(STAFF, "It is ready", STAFF_CHANNEL, card.ts)
+    assert "It is ready" in menu_desk.dm()[-1].shown
+
+
+async def test_an_app_that_may_not_list_its_dms_catches_up_on_those_that_it_knows(echo):
+    await echo.say("before")
+    with echo.slack.failing("users.conversations", "missing_scope"):
+        async with outage(echo) as slack:
+            await slack.say(CUSTOMER, "missed")
+    assert heard(echo) == ["before", "missed"]
+
+
+async def test_a_desk_that_starts_for_the_first_time_answers_nothing_old(open_desk):
+    first = await open_desk(with_model=False)
+    with first.slack.losing_events():
+        await first.slack.say(CUSTOMER, "hello")
+    await first.store.redis.delete(keys.LISTENING)
+    await (await open_desk(with_model=False)).settle()
+    assert not first.dm()
