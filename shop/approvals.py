@@ -84,8 +84,9 @@ async def review_held_times(tx: Tx) -> list[bookings.Booking]:
     """After a change to the hours or the mechanics. Returns the bookings whose requested time has just been lost."""
     stranded = []
     for request in await requests.waiting(tx):
-        if not request.proposal.starts or not (booking := await tx.get(bookings.Booking, request.proposal.subject)):
+        if not request.proposal.holds_bench_time:
             continue
+        booking = await tx.need(bookings.Booking, request.proposal.subject)
         plan, obstacle = booking.proposed, ""
         try:
             await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id)

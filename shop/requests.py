@@ -34,6 +34,11 @@ class Proposal(BaseModel):
     starts: datetime | None = None
     quote: Quote | None = None
 
+    @property
+    def holds_bench_time(self) -> bool:
+        """Its subject is a booking, new or changed. Another tool's request may have a start, or name a booking, too."""
+        return bool(self.starts and self.quote)
+
 
 class PausedCall(BaseModel):
     id: str
@@ -150,6 +155,9 @@ async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str) 
     for request in await open_for(tx, customer_id):
         if request.proposal.subject == subject:
             await set_status(tx, request, status, by)
+            # The caller is changing the booking, and sees to its bench time.
+            if not request.proposal.holds_bench_time:
+                tx.emit(events.HoldFreed(request.id))
 
 
 async def waiting(tx: Tx) -> list[Request]:

@@ -34,7 +34,7 @@ async def ask_for_note(tx: Tx, press: Press) -> Card | Modal:
         blocks.verbatim(f"Declining {request.proposal.summary}."),
         blocks.field("note", "Note to the customer", blocks.text_input(1000, multiline=True), optional=True),
     ]
-    if request.proposal.starts:
+    if request.proposal.holds_bench_time:
         hint = "If the customer takes it, it is booked as approved by you."
         fields += [
             blocks.field("day", "Offer another day", {"type": "datepicker"}, optional=True),
