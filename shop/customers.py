@@ -5,6 +5,7 @@ from typing import cast
 
 from pydantic import BaseModel
 
+from shop import events
 from shop.errors import Refusal
 from shop.language.words import folded
 from shop.setup import STANDARD_TIER
@@ -123,6 +124,7 @@ async def set_tier(tx: Tx, id: str, tier: str, by: str) -> None:
     customer.tier = tier
     tx.put(customer)
     tx.audit(by, "customer.tier", id, tier)
+    tx.emit(events.TierChanged(id))
 
 
 async def save_contact(tx: Tx, contact: Contact) -> None:

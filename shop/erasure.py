@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shop import approvals, bookings, customers, orders, requests
+from shop import approvals, bookings, customers, events, orders, requests
 from shop.bookings import IN_THE_SHOP, Booking
 from shop.customers import Contact, Customer
 from shop.errors import Refusal
@@ -42,7 +42,11 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
         refund.reason = ""
         tx.put(refund)
     contact = await tx.get(Contact, id) or Contact(id=id)
-    owned = await _disown_orders(tx, {id, email, contact.email} - {""})
+    owned = await _orders_of(tx, {id, email, contact.email} - {""})
+    tx.emit(events.CustomerForgotten(id, {order.id: order.owner for order in owned}))
+    for order in owned:
+        order.linked = True
+        orders.set_owner(tx, order, "")
     await customers.drop_contact(tx, id)
     if contact.walk_in:
         tx.put(Contact(id=id, walk_in=True))
@@ -63,9 +67,5 @@ async def _end_open_business(tx: Tx, id: str, by: str) -> list[Booking]:
     return open_bookings
 
 
-async def _disown_orders(tx: Tx, owners: set[str]) -> list[Order]:
-    owned = await tx.many(Order, [id for owner in sorted(owners) for id in await tx.members(keys.orders_of(owner))])
-    for order in owned:
-        order.linked = True
-        orders.set_owner(tx, order, "")
-    return owned
+async def _orders_of(tx: Tx, owners: set[str]) -> list[Order]:
+    return await tx.many(Order, [id for owner in sorted(owners) for id in await tx.members(keys.orders_of(owner))])

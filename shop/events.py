@@ -60,6 +60,16 @@ class HoldFreed(Event):
     """A request has come to nothing, and whatever its tool held for it must be let go."""
 
 
+class TierChanged(Event):
+    """A customer has another discount."""
+
+
+@dataclass(frozen=True)
+class CustomerForgotten(Event):
+    # The orders that were theirs, each with its owner until now.
+    orders: dict[str, str]
+
+
 class RefundApproved(Event):
     """The shop owes it."""
 

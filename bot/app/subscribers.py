@@ -1,7 +1,7 @@
 """Who hears of each event in the shop, in order. Cards that are up already need no entry: they redraw themselves."""
 
 from bot import tools
-from bot.cards import announce
+from bot.cards import announce, forgetting, priced
 from shop import events
 from shop.storage.tx import Subscribers
 
@@ -18,6 +18,8 @@ SUBSCRIBERS: Subscribers = {
     events.RequestStranded: [announce.tell_of_lost_time],
     events.RequestEnded: [announce.tell_staff_of_lapse, announce.tell_why_not],
     events.HoldFreed: [tools.release_hold],
+    events.TierChanged: [priced.follow_tier],
+    events.CustomerForgotten: [priced.erase, forgetting.unlink_orders],
     events.RefundApproved: [announce.tell_of_refund, announce.ask_staff_to_pay],
     events.RefundPaid: [announce.tell_of_refund],
 }

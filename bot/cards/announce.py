@@ -1,7 +1,7 @@
 """The new messages that the shop's events cause. `bot/app/subscribers.py` says which event calls which."""
 
-from bot.cards import receipts, request_cards, staff
-from bot.cards.wording import price, who
+from bot.cards import progress, receipts, request_cards, staff
+from bot.cards.wording import who
 from bot.slack.blocks import Card
 from bot.slack.outbox import Post
 from bot.slack.place import Place
@@ -12,13 +12,6 @@ from shop.events import Event
 from shop.refunds import Refund
 from shop.requests import Request
 from shop.storage.tx import Tx
-
-PROGRESS = {
-    "checked_in": "🚲 Your bike is checked in for {work}.",
-    "waiting_for_parts": "📦 We’re waiting for parts for your {work}. I’ll tell you when the bike is ready.",
-    "ready": "🎉 Your bike is ready to collect. {work} comes to {total}.",
-    "no_show": "We missed you for {work} on {when}. Write here if you’d like a new time.",
-}
 
 
 def shown_in(request: Request) -> Place:
@@ -39,19 +32,20 @@ async def offer_new_times(tx: Tx, event: Event) -> None:
 
 
 async def tell_of_progress(tx: Tx, event: events.JobAdvanced) -> None:
-    if event.status in PROGRESS:
-        await _tell(tx, event.id, PROGRESS[event.status])
+    if event.status in progress.NEWS:
+        await _send(tx, event.id, progress.news_of(event.id, event.status))
 
 
 async def tell_of_reopening(tx: Tx, event: Event) -> None:
-    await _tell(tx, event.id, "Your booking for {work} is open again ({id}).")
+    await _send(tx, event.id, progress.news_of(event.id, "reopened"))
 
 
 async def tell_of_cancellation(tx: Tx, event: events.BookingCancelled) -> None:
-    text = "Cancelled: {work} on {when} ({id})."
-    if event.by != (await tx.need(Booking, event.id)).customer:
+    booking = await tx.need(Booking, event.id)
+    text = f"Cancelled: {escape(booking.plan.quote.work)} on {hours.say_when(booking.plan.start)} ({booking.id})."
+    if event.by != booking.customer:
         text += " The workshop cancelled it; write here if you’d like a new time."
-    await _tell(tx, event.id, text)
+    await _send(tx, event.id, Card(text))
 
 
 async def tell_staff_of_answer(tx: Tx, event: events.EstimateAnswered) -> None:
@@ -114,12 +108,6 @@ async def _is_explained(tx: Tx, subject: str) -> bool:
 
 def _raise_with_staff(tx: Tx, request: Request, text: str) -> None:
     Post(about=staff.request_card.ref(request.id), card=Card(text), broadcast=True).queue(tx)
-
-
-async def _tell(tx: Tx, id: str, template: str) -> None:
-    plan = (await tx.need(Booking, id)).plan
-    work, total = escape(plan.quote.work), price(tx.setup, plan.quote)
-    await _send(tx, id, Card(template.format(work=work, total=total, when=hours.say_when(plan.start), id=id)))
 
 
 async def _send(tx: Tx, id: str, card: Card) -> None:

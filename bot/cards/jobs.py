@@ -1,9 +1,9 @@
 """A job as staff see it: a row in a list, or its own card. Staff notes appear here and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from bot.cards.screens import Listing, Row, Viewer, open_button, screen
-from bot.cards.wording import booking_facts, price, status, when, who
+from bot.cards.wording import STATUS, booking_facts, price, status, when, who
 from bot.slack.blocks import Block, actions, button, context, section, table, verbatim
 from bot.slack.text import escape, mention
 from shop import customers, disruption, jobs
@@ -33,9 +33,12 @@ async def load_contacts(tx: Tx, listed: Sequence[Booking]) -> None:
     await tx.load(customers.Contact.key(each.customer) for each in listed)
 
 
-async def rows(tx: Tx, listed: Sequence[Booking], *, dated: bool = True) -> list[Row]:
+async def rows(
+    tx: Tx, listed: Sequence[Booking], *, dated: bool = True, gone_at: Collection[str] = ("collected",)
+) -> list[Row]:
+    """`gone_at` names the steps that take a job off this list."""
     await load_contacts(tx, listed)
-    return [await _row(tx, booking, dated) for booking in listed]
+    return [await _row(tx, booking, dated, gone_at) for booking in listed]
 
 
 async def line(tx: Tx, booking: Booking) -> str:
@@ -56,7 +59,7 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     details = [
         *table(facts),
         context(f"Approved by {mention(booking.approved_by)}") if booking.approved_by else None,
-        actions(*_steps(tx, booking)),
+        actions(*_steps(tx, booking, gone_at=())),
         actions(
             button("Add work or parts…", "estimate", id) if can_grow else None,
             button("Take off…", "correct", id) if can_grow and _can_shrink(booking) else None,
@@ -72,12 +75,12 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     return Listing(title, {"": [details], "*Staff notes* · the customer never sees these": notes})
 
 
-async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
+async def _row(tx: Tx, booking: Booking, dated: bool, gone_at: Collection[str]) -> Row:
     plan = booking.plan
     time = when(plan) if dated else f"{plan.start:%H:%M}–{plan.end:%H:%M}"
     details = [
         status(booking),
-        await who(tx, booking.customer),
+        await _owner(tx, booking),
         escape(booking.bike),
         price(tx.setup, plan.quote),
         "estimate not yet accepted" if booking.estimate else "",
@@ -85,29 +88,52 @@ async def _row(tx: Tx, booking: Booking, dated: bool) -> Row:
         booking.id,
     ]
     text = f"{time} · *{escape(plan.quote.work)}*\n{' · '.join(filter(None, details))}"
-    buttons = [_move(booking), cancel_button(booking)] if booking.needs_a_time else _steps(tx, booking)
+    buttons = [_move(booking), cancel_button(booking)] if booking.needs_a_time else _steps(tx, booking, gone_at)
     if disruption.is_unattended(tx, booking):
         buttons.append(_reassign_button(booking))
     return [section(text, open_button("Open", "job", booking.id)), actions(*buttons)]
+
+
+async def _owner(tx: Tx, booking: Booking) -> str:
+    if booking.is_open:
+        return await who(tx, booking.customer)
+    # Or the list of every day on which a regular ever came would watch their contact.
+    with tx.tracking():
+        return await who(tx, booking.customer)
 
 
 def undo(booking: Booking) -> Block:
     return button("Undo", "reopen_job", booking.id)
 
 
-def _steps(tx: Tx, booking: Booking) -> list[Block]:
-    """Each step keeps its place, ticked once it is done, so the second tap of a double tap lands on nothing new."""
+def must_be_phoned(booking: Booking, step: str) -> bool:
+    return booking.is_walk_in and step in ("ready", "waiting_for_parts")
+
+
+def _steps(tx: Tx, booking: Booking, gone_at: Collection[str]) -> list[Block]:
+    """The second tap of a double tap must land on nothing new.
+
+    So each step keeps its place, ticked once it is done, and one that would shift the rows asks first.
+    """
     if booking.closed_from:
-        return [undo(booking)]
+        done = ROW_OF_STEPS["ready"] if booking.status == "collected" else ()
+        return [*(_step_button(booking, step, f"✓ {STEPS[step]}") for step in done), undo(booking)]
     possible = () if booking.needs_a_time else jobs.next_states(tx, booking)
     buttons = []
     for step in ROW_OF_STEPS[booking.status] if possible else ():
-        if step in possible or booking.status != "booked":
-            label = STEPS[step] if step in possible else f"✓ {STEPS[step]}"
-            # A missed job's row leaves the list, and the next one's takes its place.
-            question = f"Mark {booking.id} as missed?" if step == "no_show" else None
-            buttons.append(button(label, "advance", f"{booking.id} {step} {booking.status}", confirm=question))
+        if step in possible:
+            # Undo comes to stand where an unmarked job has Collected, and a reminder to phone tops the list.
+            skips_ahead = (booking.status, step) == ("booked", "collected")
+            shifts = step in (*gone_at, "no_show") or skips_ahead or must_be_phoned(booking, step)
+            question = f"Mark {booking.id} as “{STATUS[step]}”?" if shifts else None
+            buttons.append(_step_button(booking, step, STEPS[step], question))
+        elif booking.status != "booked":
+            buttons.append(_step_button(booking, step, f"✓ {STEPS[step]}"))
     return buttons
+
+
+def _step_button(booking: Booking, step: str, label: str, question: str | None = None) -> Block:
+    return button(label, "advance", f"{booking.id} {step} {booking.status}", confirm=question)
 
 
 def _can_shrink(booking: Booking) -> bool:

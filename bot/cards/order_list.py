@@ -16,7 +16,7 @@ from shop.storage.record import Record
 from shop.storage.tx import Tx
 
 
-class OrderList(Record):
+class ListedOrders(Record):
     """The orders on a customer's latest list. Finding them takes their address from Slack, so a redraw does not."""
 
     kind = "order-list"
@@ -28,15 +28,15 @@ class OrderList(Record):
 
 
 async def listing(tx: Tx, customer: str, orders: Sequence[Order], older: int) -> Card:
-    await tx.get(OrderList, customer)
-    tx.put(OrderList(id=customer, owners={order.id: owner_mark(order) for order in orders}, older=older))
+    await tx.get(ListedOrders, customer)
+    tx.put(ListedOrders(id=customer, owners={order.id: owner_mark(order.owner) for order in orders}, older=older))
     return orders_card.of(customer)
 
 
-@live_card("orders", OrderList)
+@live_card("orders", ListedOrders)
 async def orders_card(desk: Desk, tx: Tx, customer: str) -> Card:
-    listed = await tx.get(OrderList, customer) or OrderList(id=customer, owners={}, older=0)
-    orders = [each for each in await tx.many(Order, listed.owners) if owner_mark(each) == listed.owners[each.id]]
+    listed = await tx.get(ListedOrders, customer) or ListedOrders(id=customer, owners={}, older=0)
+    orders = [each for each in await tx.many(Order, listed.owners) if owner_mark(each.owner) == listed.owners[each.id]]
     if not orders:
         return choices.menu(customer, "I can’t find any orders on your account. If you have one, a person can link it.")
     lines, blocks = [], [section("Your orders:")]

@@ -157,14 +157,18 @@ async def estimate(desk: Desk, tx: Tx, id: str) -> Card:
 
 
 def order_card_for(order: Order) -> Card:
-    return order_card.of(f"{owner_mark(order)}/{order.id}")
+    return order_card.of(order_card_id(order.id, order.owner))
+
+
+def order_card_id(order: str, owner: str) -> str:
+    return f"{owner_mark(owner)}/{order}"
 
 
 @live_card("order")
 async def order_card(desk: Desk, tx: Tx, owner_and_id: str) -> Card:
     owner, _, id = owner_and_id.partition("/")
     order = await tx.get(Order, id)
-    if not order or owner_mark(order) != owner:
+    if not order or owner_mark(order.owner) != owner:
         return Card("This order has changed hands or been linked anew. Ask for it again to see it.")
 
     def show(amount: int) -> str:
@@ -196,9 +200,9 @@ def refund_news(refund: Refund) -> str:
     return f"✅ {what} is approved. Staff will send the money, and I’ll tell you when they have."
 
 
-def owner_mark(order: Order) -> str:
+def owner_mark(owner: str) -> str:
     """A card must stop following an order that becomes someone else's. This tells, without keeping their address."""
-    return f"{zlib.crc32(order.owner.encode()):x}"
+    return f"{zlib.crc32(owner.encode()):x}"
 
 
 def _booking_item(setup: Setup, booking: Booking) -> Item:

@@ -11,6 +11,7 @@ from bot.slack.text import escape
 from shop import availability, hours, requests
 from shop.bookings import Booking
 from shop.requests import Request
+from shop.storage import keys
 from shop.storage.tx import Tx
 
 OUTCOMES = {
@@ -76,7 +77,8 @@ async def closed(desk: Desk, tx: Tx, id: str) -> Card:
 async def other_times(tx: Tx, booking: Booking) -> Card:
     """Free times for a job that has lost its own."""
     plan = booking.proposed
-    # Not watched, or each customer who picked one would redraw the cards of all the others. A press checks it.
+    tx.depend_on(keys.SETUP_REVISION)
+    # The calendar is not watched, or each customer who picked one would redraw all the others' cards.
     with tx.tracking():
         offer = await availability.offer(tx, plan.quote.minutes, plan.start.date(), ignoring=booking.id)
     return choices.times(

@@ -16,11 +16,12 @@ from shop.storage.tx import Tx
 PRIORITY: dict[str, str] = {"low": "low", "normal": "normal", "high": "🟠 high", "urgent": "🔴 urgent"}
 
 
-def decision_buttons(request: Request) -> Block | None:
-    third = "Note or other time…" if request.proposal.starts else "Decline with a note…"
+def decision_buttons(request: Request, in_list: bool) -> Block | None:
+    third = "Note or other time…" if request.proposal.holds_bench_time else "Decline with a note…"
+    approve, reject = (f"{verb} {request.proposal.summary}?" if in_list else None for verb in ("Approve", "Reject"))
     return actions(
-        button("Approve", "approve", request.id, "primary") if not request.obstacle else None,
-        on_live_cards_only(button("Reject", "reject", request.id, "danger")),
+        button("Approve", "approve", request.id, "primary", approve) if not request.obstacle else None,
+        on_live_cards_only(button("Reject", "reject", request.id, "danger", reject)),
         button(third, "decline", request.id),
     )
 
@@ -46,6 +47,11 @@ def outcome(request: Request) -> str:
 
 @live_card("request", Request)
 async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
+    return await draw_request(desk, tx, id, in_list=False)
+
+
+async def draw_request(desk: Desk, tx: Tx, id: str, *, in_list: bool) -> Card:
+    """In a list its buttons ask first, since the next row takes its place under the finger."""
     request = await tx.need(Request, id)
     proposal, place = request.proposal, Place.of(request.origin)
     waiting = request.status == "waiting"
@@ -61,12 +67,12 @@ async def request_card(desk: Desk, tx: Tx, id: str) -> Card:
         proposal.subject,
     )
     blocks = [
-        header(f"{proposal.title} needs approval" if waiting else proposal.title),
+        None if in_list else header(f"{proposal.title} needs approval" if waiting else proposal.title),
         section(f"For {mention(request.customer)}. {escape(proposal.why or '')}"),
         *table(proposal.facts | await _order_history(tx, request)),
         context(" · ".join(filter(None, footnotes))),
         section(warning) if waiting and request.obstacle else None,
-        decision_buttons(request) if waiting else section(outcome(request)),
+        decision_buttons(request, in_list) if waiting else section(outcome(request)),
         context("That offer is no longer open.") if lapsed else None,
         verbatim(request.note) if request.note else None,
     ]
@@ -89,12 +95,17 @@ async def _order_history(tx: Tx, request: Request) -> dict[str, str]:
     }
 
 
-def mark_paid_button(refund: Refund) -> Block:
-    return on_live_cards_only(button("Mark paid", "mark_paid", refund.id, "primary"))
+def _mark_paid_button(refund: Refund, in_list: bool) -> Block:
+    question = f"Has {refund.shown} on {refund.order_number} been paid?" if in_list else None
+    return on_live_cards_only(button("Mark paid", "mark_paid", refund.id, "primary", question))
 
 
 @live_card("payout", Refund)
 async def payout_card(desk: Desk, tx: Tx, id: str) -> Card:
+    return await draw_payout(tx, id, in_list=False)
+
+
+async def draw_payout(tx: Tx, id: str, *, in_list: bool) -> Card:
     refund = await tx.need(Refund, id)
     what = f"{refund.shown} to {mention(refund.customer)} on {escape(refund.order_number)}"
     basis = f"Approved by {mention(refund.approved_by)}" if refund.approved_by else "Within the refund limit"
@@ -106,7 +117,7 @@ async def payout_card(desk: Desk, tx: Tx, id: str) -> Card:
         *table({"Reason": refund.reason}),
         section("⚠️ An import shows refunds on this order. Check the till before you pay.") if in_doubt else None,
         context(f"{basis} · {id}" + (f" · Marked paid by {mention(refund.paid_by or '')}" if paid else "")),
-        None if paid else actions(mark_paid_button(refund)),
+        None if paid else actions(_mark_paid_button(refund, in_list)),
     ]
     return Card(text, list(filter(None, blocks)))
 

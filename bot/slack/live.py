@@ -130,6 +130,11 @@ def follow(tx: Tx, posted: Posted, drawing: Drawing, task: Task) -> bool:
     return bool(now - before - guarded)
 
 
+def stop_following(tx: Tx, posted: Posted, task: Task) -> None:
+    follow(tx, posted, Drawing(Card(""), Sources()), task)
+    tx.delete(posted)
+
+
 def on_live_cards_only(button: Block) -> Block:
     """Marks a button that holds only for a record's present state. A plain card that has one cannot be sent."""
     return button | {"action_id": button["action_id"] + LIVE_ONLY}

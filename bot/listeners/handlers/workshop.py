@@ -3,7 +3,8 @@
 from datetime import date, datetime
 from typing import cast
 
-from bot.cards.jobs import cancel_button, line, undo
+from bot.cards.jobs import cancel_button, line, must_be_phoned, undo
+from bot.cards.screens import HOME
 from bot.cards.wording import price, status, when, who
 from bot.listeners.handlers.fields import chosen_services, services_field
 from bot.listeners.interactions import FieldError, Form, Press, on_press, on_submit, refusals_on
@@ -68,10 +69,12 @@ async def advance(tx: Tx, press: Press) -> Card | None:
     if state == "no_show":
         # Its row has left the calendar, and the list with it.
         return blocks.card(f"{id} · {status(booking)}.", blocks.actions(undo(booking)))
-    if booking.is_walk_in and state in ("ready", "waiting_for_parts"):
+    if must_be_phoned(booking, state):
         return Card(f"{id} · {status(booking)}.{await _who_tells(tx, booking)}")
+    if state == "collected" and _leaves_its_list(tx, press, booking):
+        return blocks.card(f"{id} · {status(booking)}.", blocks.actions(undo(booking)))
     # The row itself shows any other step. A banner would push another job's buttons under the finger.
-    return Card(f"{id} · {status(booking)}.") if state == "collected" and press.surface != "message" else None
+    return None
 
 
 @on_press("reopen_job", "staff")
@@ -144,6 +147,12 @@ async def ask_for_note(tx: Tx, press: Press) -> Modal:
 async def add_note(tx: Tx, form: Form) -> Card:
     jobs.add_note(tx, await jobs.for_staff(tx, form.subject, form.user), form.values["note"], form.user)
     return Card("Noted.")
+
+
+def _leaves_its_list(tx: Tx, press: Press, collected: Booking) -> bool:
+    shown = press.screen.name if press.screen else ""
+    on_todays_board = shown == HOME.name and collected.plan.start.date() == tx.local.date()
+    return shown not in ("day", "job") and not on_todays_board
 
 
 def _when_field(form: Form) -> str:

@@ -64,7 +64,8 @@ async def by_mechanic(tx: Tx, day: date, booked: Sequence[Booking]) -> dict[str,
         works = id in setup.mechanics and hours.working_spans(setup.mechanics[id], day, opening)
         if own := [each for each in booked if each.plan.mechanic == id]:
             load = hours.say_minutes(sum(each.plan.quote.minutes for each in own))
-            groups[f"🔧 *{name}* · {load}{'' if works else ' · ⚠️ not at work'}"] = await jobs.rows(tx, own, dated=False)
+            heading = f"🔧 *{name}* · {load}{'' if works else ' · ⚠️ not at work'}"
+            groups[heading] = await jobs.rows(tx, own, dated=False, gone_at=())
         elif opening:
             idle["No jobs" if works else "Off"].append(name)
     if notes := [f"{label}: {', '.join(names)}" for label, names in idle.items() if names]:

@@ -28,7 +28,7 @@ async def waiting_list(tx: Tx, viewer: Viewer, _: str) -> Listing:
 
 @screen("unpaid", "staff")
 async def unpaid_list(tx: Tx, viewer: Viewer, _: str) -> Listing:
-    return Listing("*Refunds to pay*", {"": await _refunds(tx, viewer)}, if_empty="Every refund is paid.")
+    return Listing("*Refunds to pay*", {"": await _refunds(tx)}, if_empty="Every refund is paid.")
 
 
 async def count(tx: Tx) -> int:
@@ -43,8 +43,8 @@ async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
         "⏳ *Requests to decide*": await _requests(tx, viewer),
         "🙋 *Conversations*": await _cases(tx, viewer),
         "⚠️ *Jobs that need a new time*": await jobs.rows(tx, sorted(displaced, key=lambda each: each.plan.start)),
-        "🔧 *Bikes whose mechanic is away*": await jobs.rows(tx, await disruption.unattended(tx)),
-        "💸 *Refunds to pay*": await _refunds(tx, viewer),
+        "🔧 *Bikes whose mechanic is away*": await jobs.rows(tx, await disruption.unattended(tx), gone_at=("ready",)),
+        "💸 *Refunds to pay*": await _refunds(tx),
     }
     return {f"{heading} · {len(rows)}": rows for heading, rows in found.items()} | await _unmarked(tx)
 
@@ -52,21 +52,20 @@ async def groups(tx: Tx, viewer: Viewer) -> dict[str, list[Row]]:
 async def _unmarked(tx: Tx) -> dict[str, list[Row]]:
     total = await count_unmarked(tx)
     some = f", of which the oldest {UNMARKED_SHOWN} are here" if total > UNMARKED_SHOWN else ""
-    rows = await jobs.rows(tx, await unmarked(tx, UNMARKED_SHOWN))
+    rows = await jobs.rows(tx, await unmarked(tx, UNMARKED_SHOWN), gone_at=jobs.STEPS)
     return {f"❔ *Past jobs that nobody marked* · {total:,}{some}": rows}
 
 
 async def _requests(tx: Tx, viewer: Viewer) -> list[Row]:
     waiting = await requests.waiting(tx)
-    cards = [await staff.request_card.draw(viewer.desk, tx, request.id) for request in waiting]
-    return [[block for block in card.as_blocks() if block["type"] != "header"] for card in cards]
+    return [(await staff.draw_request(viewer.desk, tx, each.id, in_list=True)).as_blocks() for each in waiting]
 
 
-async def _refunds(tx: Tx, viewer: Viewer) -> list[Row]:
+async def _refunds(tx: Tx) -> list[Row]:
     unpaid = await tx.many(Refund, await tx.members(keys.UNPAID_REFUNDS), guard=False)
     await tx.load(Order.key(refund.order) for refund in unpaid)
     unpaid.sort(key=lambda refund: refund.asked)
-    return [(await staff.payout_card.draw(viewer.desk, tx, refund.id)).as_blocks() for refund in unpaid]
+    return [(await staff.draw_payout(tx, refund.id, in_list=True)).as_blocks() for refund in unpaid]
 
 
 async def _cases(tx: Tx, viewer: Viewer) -> list[Row]:

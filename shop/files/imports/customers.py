@@ -1,6 +1,6 @@
 """Customers and their bikes, into the shop."""
 
-from shop import customers
+from shop import customers, events
 from shop.customers import Contact, Customer
 from shop.errors import Refusal
 from shop.files.imports.summary import Summary
@@ -30,6 +30,9 @@ async def import_customers(tx: Tx, rows: list[CustomerRow], by: str, *, listing:
                 await customers.save_contact(tx, after[0])
             if after[1].tier != before[1].tier:
                 tx.audit(by, "customer.tier", id, after[1].tier)
+                # A walk-in has no cards, and a long file may have thousands of them.
+                if customer and not after[0].walk_in:
+                    tx.emit(events.TierChanged(id))
     return summary
 
 

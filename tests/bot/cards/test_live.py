@@ -9,39 +9,14 @@ from icalendar import Calendar
 from bot.cards import receipts
 from bot.conversation.cases import Case
 from bot.listeners.overview import morning
-from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER, OTHER_STAFF, STAFF
+from bot.sandbox import CUSTOMER, OTHER_CUSTOMER, OTHER_STAFF, STAFF
 from bot.slack.blocks import Card
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from shop import bookings, jobs, orders
-from shop.storage import keys
+from shop.storage import backup, keys
+from tests.bot.cards.kit import MONDAY_13, book, command, open_home
 from tests.support.rig import FRIDAY_9, FRIDAY_14
-
-MONDAY_13 = "2027-01-04T13:00"
-
-
-@pytest.fixture
-def desk(menu_desk):
-    return menu_desk
-
-
-async def book(desk, service="flat-fix", slot=FRIDAY_9, user=CUSTOMER):
-    [answer] = await desk.call("book_repair", user, service_ids=[service], slot_id=slot)
-    return answer
-
-
-async def command(desk, line, user=ADMIN):
-    answer = await desk.slack.command(user, f"/desk {line}")
-    if "Confirm" in answer.buttons:
-        await desk.slack.press(user, answer, "Confirm")
-    await desk.settle()
-    return answer
-
-
-async def open_home(desk, user):
-    await desk.slack.open_home(user)
-    await desk.settle()
-    return desk.slack.home(user)
 
 
 async def offer(desk, day="2027-01-11", time="14:00"):
@@ -326,3 +301,44 @@ async def test_a_time_pressed_after_its_price_changed_asks_again(desk):
     assert "$27.50" in asked.shown and not await desk.bookings()
     await desk.press(asked, "Confirm")
     assert await desk.statuses() == ["booked"]
+
+
+async def test_news_of_a_job_says_what_has_happened_since_it_stopped_being_true(desk):
+    await book(desk, slot=MONDAY_13)
+    await desk.do(morning.post_list)
+    for label in ("Check in", "Waiting for parts", "Ready", "In progress"):
+        await desk.press(desk.staff_cards()[0], label, STAFF)
+    _, checked_in, parts, ready = desk.dm()
+    assert "Since then" not in checked_in.shown
+    assert all(each.shown.endswith("Since then: 🔧 In progress") for each in (parts, ready))
+
+
+async def test_a_no_show_that_is_undone_is_taken_back(desk):
+    await book(desk, slot=MONDAY_13)
+    await desk.wait("2027-01-04T13:30")
+    await desk.press(await command(desk, "today", STAFF), "No-show", STAFF)
+    assert "We missed you" in desk.dm()[1].shown
+    await desk.press(desk.slack.ephemerals(STAFF)[-1], "Undo", STAFF)
+    assert "taken that back" in desk.dm()[1].shown
+
+
+async def test_the_lists_of_past_days_do_not_watch_a_regular(desk):
+    await desk.say("hello")
+    for day in (4, 5, 6):
+        await book(desk, slot=f"2027-01-0{day}T13:00")
+        await desk.do(morning.post_list)
+        for label in ("Ready", "Collected"):
+            await desk.press(desk.staff_cards()[-1], label, STAFF)
+        await desk.wait(f"2027-01-0{day + 1}T08:00")
+    for key in (f"fd:contact:{CUSTOMER}", f"fd:customer:{CUSTOMER}", keys.WAITING_REQUESTS):
+        assert not await desk.store.redis.exists(keys.watchers(key)), key
+
+
+async def test_nothing_says_whose_an_order_was_once_its_customer_is_forgotten(desk):
+    await desk.call("lookup_order", order_id="A-1002")
+    await desk.call("list_orders")
+    await command(desk, f"forget @{CUSTOMER}")
+    assert not any("A-1002" in message.shown for message in desk.dm())
+    for entry in (await backup.take(desk.store.redis)).entries:
+        if entry.key not in ("fd:order:A1002", keys.orders_of("")):
+            assert "A1002" not in f"{entry.key} {entry.values}", entry
