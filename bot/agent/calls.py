@@ -16,6 +16,7 @@ from bot.conversation.memory import HeldCard, Thread, remember
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from bot.tools.confirm import Confirm
 from bot.tools.list_bookings import ListBookings
+from shop import bookings
 from shop.errors import NoRoom, Refusal
 from shop.storage.tx import Tx
 
@@ -35,8 +36,9 @@ async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[
     """Runs a model's calls, and stores them with their results."""
     visit.thread.messages.append(reply.message)
     results: list[Result] = []
+    booked_work = [each.plan.quote.service_ids for each in await bookings.open_for(visit.tx, visit.customer)]
     for call in reply.calls:
-        if not trusted and is_padding(call, reply.calls):
+        if not trusted and is_padding(call, reply.calls, booked_work):
             results.append({"skipped": True})
         else:
             results.append(await settle(visit, call, scripted=False, trusted=trusted))

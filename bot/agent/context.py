@@ -10,14 +10,18 @@ from bot.tools._base import Visit
 from bot.tools._booking import describe, describe_offer
 from shop import bookings, customers, requests, rota
 from shop.bookings import Booking
+from shop.language import foreign_days
 from shop.refunds import Refund
 from shop.requests import Request
 
 MOST_LISTED = 5
 
 
-async def of(visit: Visit) -> str:
-    return to_json({"now": now(visit), **await records(visit)}).decode()
+async def of(visit: Visit, *, with_glosses: bool = False) -> str:
+    known = {"now": now(visit), **await records(visit)}
+    if with_glosses and (glosses := foreign_days.glosses(visit.said)):
+        known["day_words_in_the_message"] = glosses
+    return to_json(known).decode()
 
 
 def now(visit: Visit) -> str:

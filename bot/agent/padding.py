@@ -8,7 +8,7 @@ from pydantic_core import from_json
 from bot.agent.model import ToolCall
 
 
-def is_padding(call: ToolCall, calls: Sequence[ToolCall]) -> bool:
+def is_padding(call: ToolCall, calls: Sequence[ToolCall], booked_work: Sequence[list[str]]) -> bool:
     """Whether the reply's other calls leave this one nothing to add."""
     earlier, others = calls[: calls.index(call)], [each for each in calls if each.name != call.name]
     if call.name == "show_menu":
@@ -16,10 +16,15 @@ def is_padding(call: ToolCall, calls: Sequence[ToolCall]) -> bool:
     if call.name == "remember_bike":
         return bool(others) and not _arguments(call).get("make")
     if call.name == "book_repair":
-        # The same work at the same time as a move. Twice as a booking, it may be for two bikes.
-        return any(each.name == "move_booking" and _agree(each, call, "day", "time", "service_ids") for each in others)
+        # Booked work, at the time to which another call moves it. Twice as a booking, it may be for two bikes.
+        is_booked = _arguments(call).get("service_ids") in booked_work
+        return is_booked and any(each.name == "move_booking" and _agree(each, call, "day", "time") for each in others)
     if call.name == "check_availability":
-        return any(each.name == "book_repair" and _agree(each, call, "service_ids") for each in others)
+        return any(
+            (each.name == "book_repair" and _agree(each, call, "service_ids"))
+            or (each.name == "move_booking" and _agree(each, call, "day"))
+            for each in others
+        )
     if call.name == "move_booking":
         return any(each.name == call.name and _agree(each, call, "booking_id") for each in earlier)
     return any((each.name, each.arguments) == (call.name, call.arguments) for each in earlier)

@@ -45,9 +45,8 @@ def read_instructions(path: Path | None) -> str:
 
 async def for_visit(visit: AgentVisit, manner: Manner) -> Prompt:
     history, notes = visit.thread.messages, [visit.turn.correction] if visit.turn.correction else []
-    return build(
-        visit.desk.instructions, visit.tx.setup, manner, history, await context.of(visit), visit.customer, notes
-    )
+    known = await context.of(visit, with_glosses=not manner.trusted)
+    return build(visit.desk.instructions, visit.tx.setup, manner, history, known, visit.customer, notes)
 
 
 def build(
@@ -74,8 +73,8 @@ def shortened(messages: Sequence[Message]) -> list[Message]:
 
 @lru_cache(maxsize=4)
 def specs(setup: Setup, manner: Manner) -> list[ToolSpec]:
-    offered = tools.offered(cards_only=not manner.trusted)
-    return [tool.spec(setup, brief=manner.as_json) for tool in offered if not (manner.as_json and tool.native_only)]
+    offered, route = tools.offered(cards_only=not manner.trusted), "json" if manner.as_json else "native"
+    return [tool.spec(setup, brief=manner.as_json) for tool in offered if route in tool.routes]
 
 
 @lru_cache(maxsize=2)

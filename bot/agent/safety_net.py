@@ -20,6 +20,9 @@ _LOAD_BEARING = (
 _SAFETY = (
     _near("brakes?|breaks|brake lever", rf"fail|gone|dead|useless|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
     _near(_LOAD_BEARING, "crack|snapped|split|bent|broke|sheared|fractur|(came|fell) off"),
+    _near("frame|weld|forks?|handlebars?|steerer", r"soft spot|dent(ed|s)?\b|hairline|buckled|crash"),
+    _near("weld", r"(line|mark)s?\b"),
+    r"\b(safe|dangerous|ok|okay|alright|fine) to (keep |still )?rid(e|ing)\b[^.!]*\?",
     _near("wheel|handlebars?", r"(came|fell|coming|falling) off|loose"),
     _near("battery", r"hot\b(?!.swap)|overheat|swol|swell|puff|bloat|bulg|smok|burn|hiss|melt|spark|leak|fire"),
     r"\bno brakes\b|\bbrake.{0,20}\bno (resistance|bite|power)",

@@ -59,6 +59,13 @@ def facts(customer: str, facts: dict[str, str]) -> Card:
     return Card(known.text, [*known.as_blocks(), more])
 
 
+def matches(setup: Setup, customer: Customer, services: Sequence[Service]) -> Card:
+    """Whoever picked these may have been wrong, so there is a way on."""
+    picked = prices(setup, customer, services)
+    others = actions(tool_button("All services", customer.id, "lookup_service"), person_button(customer.id))
+    return Card(picked.text, list(filter(None, [*picked.as_blocks(), others])))
+
+
 def prices(
     setup: Setup,
     customer: Customer,

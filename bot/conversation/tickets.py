@@ -14,7 +14,7 @@ Priority = Literal["low", "normal", "high", "urgent"]
 CATEGORIES = (
     "repair: prices, times, bookings, moves and ordinary faults. order: a purchase's progress. "
     "refund: wants money back. billing: says they were wrongly charged. "
-    "safety: reports something dangerous, such as failing brakes, a crack or a hot battery. "
+    "safety: the bike may be dangerous, as with weak brakes, a crack, crash damage or a hot battery. "
     "complaint: is unhappy with the shop. other: anything else."
 )
 FOR_STAFF: dict[Category, Priority] = {"safety": "urgent", "billing": "high", "complaint": "high"}

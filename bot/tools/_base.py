@@ -116,8 +116,9 @@ class Tool(BaseModel):
     once_per_card: ClassVar[bool] = False
     # Offered only to a model whose own words customers do not see.
     cards_only: ClassVar[bool] = False
-    # It, or these arguments, are left out on the JSON route, where each choice costs a small model accuracy.
-    native_only: ClassVar[bool] = False
+    # Where it is offered: as a native tool, on the JSON route, or both.
+    routes: ClassVar[tuple[str, ...]] = ("native", "json")
+    # Left out on the JSON route, where each choice costs a small model accuracy.
     extra_arguments: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:

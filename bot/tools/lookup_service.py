@@ -30,7 +30,7 @@ class LookupService(AboutBookings):
             for service, quote in zip(services, quotes, strict=True)
         ]
         more = len(matches or setup.services) > len(services)
-        card = choices.prices(setup, customer, services) if matches else service_menu(setup, customer)
+        card = choices.matches(setup, customer, services) if matches else service_menu(setup, customer)
         if self.query and not matches:
             apology = "No service goes by that name. This is what we do:"
             return Outcome({"note": apology, "services": listed}, card.after(notice(apology)))

@@ -14,16 +14,16 @@ from shop.requests import Proposal
 
 
 class MoveBooking(BookingTool):
-    """Move a booking that they already have, or change its work."""
+    """Move a booking that they already have to another day or time."""
 
     rule = f"{BookingTool.rule} Moving an approved booking with the same work needs no new approval."
-    extra_arguments = ("slot_id",)
+    extra_arguments = ("slot_id", "service_ids")
 
     booking_id: str | None = None
     day: Day | None = None
     time: Clock | None = None
     slot_id: str | None = None
-    service_ids: list[ServiceId] | None = Field(default=None, description="The whole new list")
+    service_ids: list[ServiceId] | None = Field(default=None, description="To change its work: the whole new list")
     # From a button: the price on its card.
     price_shown: SkipJsonSchema[str | None] = None
 

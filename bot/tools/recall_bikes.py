@@ -6,7 +6,8 @@ from shop import customers
 class RecallBikes(Tool):
     """List the saved bikes, when the customer asks which you have."""
 
-    native_only = True
+    # A small model takes it for remember_bike.
+    routes = ("native",)
 
     async def run(self, visit: Visit) -> Outcome:
         bikes = (await customers.get(visit.tx, visit.customer)).bikes

@@ -83,6 +83,7 @@ class Tour:
         await tool("send_calendar_file", booking_id=booking.id)
         await tool("decline_estimate", **await store.transact(estimate))
         await tool("accept_estimate", **await store.transact(estimate))
+        await tool("change_work", service_id="wheel-true", how="add")
         await tool("cancel_booking")
         overhaul = {"service_ids": ["tune-up-full"], "slot_id": calendar.slot_id(early)}
         await self._use_tool("book_repair", overhaul)

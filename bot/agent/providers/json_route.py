@@ -3,6 +3,7 @@
 Replies are stored in the same shape as native calls, so a thread can change route.
 """
 
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,15 +17,16 @@ from bot.agent.providers.replies import json_in
 from bot.conversation.memory import Message
 from bot.conversation.tickets import CATEGORIES, Category, Triage
 from bot.tools._base import ToolSpec
-from shop import catalog
 
 Schema = dict[str, Any]
 
 # The key in a stored message for the object that it was made from.
 ORIGINAL = "json_reply"
 # A small model that starts repeating itself would otherwise go on until the timeout.
-MOST_ACTIONS = 4
+MOST_ACTIONS, MOST_IN_A_LIST = 4, 5
 LONGEST_TRANSLATION, LONGEST_ARGUMENT, LONGEST_REPLY = 240, 120, 1500
+# This route names a time by its day and hour, so these would only cost reading time.
+_SLOT_ID = re.compile(r'"slot_id":"[^"]*",')
 SPEAKING = '- "reply": your own words to the customer, in their language, or null. With a reply, "actions" may be [].'
 
 
@@ -76,7 +78,9 @@ def history(messages: Sequence[Message]) -> list[Message]:
     for message in messages:
         if message["role"] == "tool":
             note = f"{names.get(message['tool_call_id'], 'Result')}: {message['content']}"
-            converted.append({"role": "system", "content": note})
+            converted.append({"role": "system", "content": _SLOT_ID.sub("", note)})
+        elif message["role"] == "system":
+            converted.append(message | {"content": _SLOT_ID.sub("", message["content"])})
         elif message["role"] == "assistant":
             names |= {call["id"]: call["function"]["name"] for call in message.get("tool_calls", ())}
             converted.append({"role": "assistant", "content": message.get(ORIGINAL) or _as_object(message)})
@@ -85,13 +89,18 @@ def history(messages: Sequence[Message]) -> list[Message]:
     return converted
 
 
-def read(reply: Reply) -> Reply:
+def read(reply: Reply, *, may_speak: bool) -> Reply:
     """The reply that the object stands for. Plain text, from a server that ignored the schema, stays a reply."""
     answer = json_in(reply.text)
     if answer is None:
         half_written = reply.text.lstrip().startswith(("{", "```"))
         return Reply({"role": "assistant", "content": ""}, tokens=reply.tokens, garbled=True) if half_written else reply
-    calls = tuple(_call(action) for action in answer.get("actions") or () if "action" in action)
+    actions = [action for action in answer.get("actions") or () if "action" in action]
+    for action in actions:
+        # An unproven model that names a service twice has nearly always just stuttered.
+        if not may_speak and action.get("service_ids"):
+            action["service_ids"] = list(dict.fromkeys(action["service_ids"]))
+    calls = tuple(map(_call, actions))
     text = str(answer.get("reply") or "")
     message: Message = {"role": "assistant", "content": (text or None) if calls else text}
     message[ORIGINAL] = to_json(answer).decode()
@@ -118,7 +127,7 @@ def _as_object(message: Message) -> str:
 
 def _bounded(schema: Schema) -> Schema:
     if "items" in schema:
-        return {"maxItems": catalog.MOST_LINES} | schema | {"items": _bounded(schema["items"])}
+        return {"maxItems": MOST_IN_A_LIST} | schema | {"items": _bounded(schema["items"])}
     is_free_text = schema.get("type") == "string" and not schema.keys() & {"enum", "pattern", "format"}
     return {"maxLength": LONGEST_ARGUMENT} | schema if is_free_text else schema
 

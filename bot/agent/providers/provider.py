@@ -86,7 +86,7 @@ class Provider:
         schema = json_route.schema_for(prompt.tools, may_speak=prompt.may_speak)
         reply = await self._send(route, messages, schema=schema, user=prompt.user)
         try:
-            return native.without_riders(reply) if reply.calls else json_route.read(reply)
+            return native.without_riders(reply) if reply.calls else json_route.read(reply, may_speak=prompt.may_speak)
         except (TypeError, AttributeError):
             return Reply({}, tokens=reply.tokens, garbled=True)
 

@@ -250,3 +250,17 @@ async def test_a_tool_that_writes_without_saying_so_waits_for_the_press_too(unpr
     assert await tier() == "standard"
     await unproven.press(card, "Confirm")
     assert await tier() == "member"
+
+
+async def test_padding_is_skipped_and_real_requests_beside_it_are_not(unproven):
+    await unproven.press((await unproven.say("Book", BOOK))[0], "Confirm")
+    then = {"day": "saturday", "time": "11"}
+    steps = calls(
+        call("move_booking", **then),
+        call("book_repair", service_ids=["flat-fix"], **then),
+        call("book_repair", service_ids=["wheel-true"], **then),
+        call("show_menu", after="thanks"),
+    )
+    cards = await unproven.say("Pásala al sábado, y reserva un centrado", steps)
+    assert [card.shown.partition(":")[0] for card in cards] == ["Booking change", "Booking"]
+    assert '"sabado":"saturday"' in unproven.model.requests[-1].text

@@ -94,3 +94,10 @@ async def test_a_sum_that_the_customer_did_not_name_waits_for_their_press(desk, 
     said = "30 pesos back on A-1001" if arguments else "Refund A-1001"
     [question] = await desk.say(said, call("refund_order", order_id="A-1001", **arguments))
     assert (question.buttons, await desk.refunds()) == (["Confirm"], [])
+
+
+@pytest.mark.parametrize(("how", "work"), [("add", "Flat Repair + Wheel Truing"), ("instead", "Wheel Truing")])
+async def test_work_is_added_or_swapped_without_naming_the_rest(desk, how, work):
+    await desk.book("flat-fix")
+    await desk.say("And truing", call("change_work", service_id="wheel-true", how=how))
+    assert [each.plan.quote.work for each in await desk.bookings()] == [work]
