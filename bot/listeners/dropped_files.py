@@ -147,6 +147,10 @@ class AdvanceImport(Task):
         return "imports"
 
     async def run(self, desk: Desk, lease: Lease) -> None:
+        with desk.slack.patience.with_file_or_edit(lease):
+            await self._advance(desk, lease)
+
+    async def _advance(self, desk: Desk, lease: Lease) -> None:
         job = await (await desk.store.begin()).need(Import, self.id)
         job.summary, job.failure = Summary(), ""
         try:

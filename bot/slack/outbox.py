@@ -28,7 +28,7 @@ CLOCK_SKEW_SECONDS = 300
 # A private answer that comes later than this only confuses.
 WHISPER_SECONDS = 300
 SECOND_LOOK_AFTER = timedelta(seconds=15)
-REDRAW_AGAIN_AFTER = timedelta(minutes=2)
+EDIT_AGAIN_AFTER = timedelta(minutes=2)
 # Trouble that has been quiet for this long is news again.
 TROUBLE_LASTS = timedelta(minutes=5)
 HEAR_REPLIES_SECONDS = 90 * 24 * 3600
@@ -241,6 +241,18 @@ class Edit(Outgoing):
             text = f"⚠️ Slack is not letting me update cards ({cause}), so some may be out of date."
             Post(card=notice(f"{text} `/desk waiting` and `/desk find` show how things stand.")).queue(tx)
 
+    @asynccontextmanager
+    async def or_later(self, desk: Desk, lease: Lease, again: Task) -> AsyncIterator[None]:
+        async def put_off(cause: str, tx: Tx) -> None:
+            await self.set_aside(tx, cause)
+            tx.wake(str(again), tx.now + EDIT_AGAIN_AFTER)
+            tx.finish()
+
+        try:
+            yield
+        except KeepsFailing as failure:
+            await desk.store.transact(partial(put_off, str(failure)), lease=lease)
+
     async def show(self, desk: Desk, lease: Lease, channel: str, ts: str, card: Card) -> bool:
         """Returns whether the message is still there to be seen to."""
         try:
@@ -262,15 +274,8 @@ class Redraw(Edit):
     banner: Card | None = None
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        try:
+        async with self.or_later(desk, lease, RedrawAgain(about=self.about)):
             await self._redraw(desk, lease)
-        except KeepsFailing as failure:
-            await desk.store.transact(partial(self._put_off, str(failure)), lease=lease)
-
-    async def _put_off(self, cause: str, tx: Tx) -> None:
-        await self.set_aside(tx, cause)
-        tx.wake(str(RedrawAgain(about=self.about)), tx.now + REDRAW_AGAIN_AFTER)
-        tx.finish()
 
     async def _redraw(self, desk: Desk, lease: Lease) -> None:
         begun, posted = await self.locate(desk, lease)
@@ -325,7 +330,9 @@ class Supersede(Edit):
         return []
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await self.show(desk, lease, self.channel, self.ts, REPLACED.after(self.preface))
+        # A timer must hold no customer's words, since nothing could erase them.
+        async with self.or_later(desk, lease, self.model_copy(update={"preface": None})):
+            await self.show(desk, lease, self.channel, self.ts, REPLACED.after(self.preface))
 
 
 class SecondLook(Outgoing):
