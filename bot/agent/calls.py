@@ -110,7 +110,7 @@ def _read(call: ToolCall, scripted: bool) -> Tool:
 
 async def _run(visit: Visit, asked: Tool, *, ask_first: bool, unproven: bool) -> Result:
     """With `ask_first`, a write becomes a confirm card. An `unproven` model's words stay off a refusal's card."""
-    tool, fingerprint = asked, ""
+    tool, fingerprint, known_here = asked, "", list(visit.thread.bookings)
     try:
         with visit.tx.attempt():
             tool = await tool.resolve(visit)
@@ -124,7 +124,10 @@ async def _run(visit: Visit, asked: Tool, *, ask_first: bool, unproven: bool) ->
             return {"error": str(refusal), **MISTAKE}
         # A trusted model is asked again, and may only have stuttered.
         outcome = await refused(visit, tool, refusal, explain=unproven or not isinstance(refusal, _AskedTwice))
-    if (asked.is_private() or tool.is_private() or outcome.private) and visit.place.shared:
+    secret = await _called(tool).is_about_a_secret(visit)
+    if secret:
+        visit.thread.bookings = known_here
+    if (secret or asked.is_private() or tool.is_private() or outcome.private) and visit.place.shared:
         outcome = await _by_dm(visit, tool, outcome)
     if fingerprint and "error" not in outcome.result and not outcome.asks:
         _note_write(visit, fingerprint, outcome.result)
@@ -147,6 +150,12 @@ async def _run_if_harmless(visit: Visit, tool: Tool) -> Outcome:
             return outcome
         visit.turn.told = told
     return await Confirm.of(tool).run(visit)
+
+
+def _called(tool: Tool) -> Tool:
+    with suppress(Refusal):
+        return tool.call if isinstance(tool, Confirm) else tool
+    return tool
 
 
 def _effects(tx: Tx) -> tuple[list[list[str]], int]:

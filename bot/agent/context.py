@@ -45,7 +45,7 @@ async def records(visit: Visit) -> dict[str, object]:
     closed = [booking for booking in await tx.many(Booking, closed_ids) if booking.customer == customer.id]
     if place.shared:
         # Others read this thread, so the model is given nothing that it should not repeat in it.
-        own = [booking for booking in own if booking.id in thread.bookings]
+        own = [booking for booking in own if not visit.is_secret(booking)]
         waiting = [request for request in waiting if is_here(request, place) and not request.call.private]
         offers = [request for request in offers if is_here(request, place)]
     tier, case = tx.setup.tier(customer.tier), await cases.current(tx, place)

@@ -7,10 +7,9 @@ from bot.agent import calls, outages
 from bot.agent.desk import AgentDesk, AgentVisit
 from bot.agent.loop import converse, perform
 from bot.agent.model import Reply, ToolCall
-from bot.agent.turn import Turn, conclude, leave_to_staff, silenced
+from bot.agent.turn import PAUSED, Turn, call_a_person, conclude, silenced
 from bot.cards import answers, receipts
 from bot.conversation import cases
-from bot.conversation.cases import Case
 from bot.conversation.memory import Thread, remember
 from bot.conversation.tickets import Ticket
 from bot.slack.outbox import Post, Whisper
@@ -18,7 +17,7 @@ from bot.slack.place import Place
 from bot.tasks import Task
 from bot.tools._base import WAITING, Outcome
 from bot.tools._retry import at_another_time
-from shop import approvals, requests
+from shop import approvals, hours, requests
 from shop.bookings import Booking
 from shop.calendar import Day
 from shop.customers import Contact, Customer
@@ -42,7 +41,7 @@ class InboxEntry(Task):
     def reads(self, tx: Tx) -> list[str]:
         return [
             *map(Thread.key, self.place.keys),
-            Case.key(self.place.conversation),
+            *cases.reads(self.place),
             Ticket.key(self.place.key),
             Customer.key(self.user),
             Contact.key(self.user),
@@ -57,9 +56,8 @@ class InboxEntry(Task):
         promise = await cases.ask_for_person(tx, self.place, self.user, summary, thread=None)
         if (case := await cases.current(tx, self.place)) and not summary.startswith(case.summary.rstrip("…")):
             cases.tell_staff(tx, case, answers.text(summary[:1000]), broadcast=True)
-        Post(to=self.place, card=answers.text(f"Sorry, something went wrong on our side ({cause}). {promise}")).queue(
-            tx
-        )
+        apology = answers.text(f"Sorry, something went wrong on our side ({cause}). {promise}")
+        Post(to=self.place, customer=self.user, card=apology).queue(tx)
 
 
 class Pressed(InboxEntry):
@@ -76,16 +74,14 @@ class Pressed(InboxEntry):
         return f"pressed “{self.label}”"
 
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        turn = self.turn(desk, lease, opening=f"[{self.gist()}]")
+        turn = self.turn(desk, lease, opening=f"[{self.gist()}]", describe=self._in_full)
         if (await turn.look()).turn.steps or not await turn.step(self._press):
             await converse(turn)
 
     async def _press(self, visit: AgentVisit) -> bool:
         tool = tools.registry().get(self.tool)
         if visit.tx.setup.paused:
-            if await cases.current(visit.tx, self.place):
-                self._whisper(visit, "The desk is paused. Our staff will answer you here.")
-            return await leave_to_staff(visit)
+            return await self._leave_to_staff(visit)
         # Checked here and not at the press, since an earlier message in this inbox may be what changes it.
         if changed := await receipts.if_changed(visit.tx, self.user, self.showed):
             visit.thread.note("That booking had changed, so nothing was done and the customer was asked again.")
@@ -104,6 +100,26 @@ class Pressed(InboxEntry):
         # What waits for staff is carried on from once they have decided.
         done_now = [result for result in visit.turn.written.values() if result.get("status") != WAITING]
         return not (visit.more_asked and done_now and await _carry_on(visit))
+
+    async def _in_full(self, tx: Tx) -> str:
+        """A label such as "Cancel" tells staff too little."""
+        call, arguments = self.arguments.get("calling", self.tool), self.arguments.get("arguments", self.arguments)
+        lines = [f"[{self.gist()}: {call.replace('_', ' ')}]"]
+        lines += [f"{name.replace('_', ' ')}: {value}" for name, value in arguments.items() if value]
+        booking = await tx.get(Booking, str(arguments.get("booking_id")))
+        if booking and booking.customer == self.user:
+            lines.append(f"{booking.plan.quote.work}, {hours.say_when(booking.plan.start)}")
+        return "\n".join(lines)
+
+    async def _leave_to_staff(self, visit: AgentVisit) -> bool:
+        case, press = await cases.current(visit.tx, self.place), await self._in_full(visit.tx)
+        if case and case.status != "flagged":
+            self._whisper(visit, "The desk is paused. Our staff will answer you here.")
+            return True
+        await call_a_person(visit, PAUSED, press)
+        if case:
+            cases.tell_staff(visit.tx, case, answers.text(press))
+        return True
 
     async def _is_spent(self, visit: AgentVisit) -> bool:
         """A card of times works again once the booking that it made has been declined or cancelled."""

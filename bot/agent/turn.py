@@ -24,6 +24,8 @@ from shop.storage.tx import Tx
 # Returns whether the turn is over.
 Step = Callable[[AgentVisit], Awaitable[bool]]
 
+PAUSED = "The desk is paused, so I can’t help with that myself."
+
 
 @dataclass
 class Turn:
@@ -38,6 +40,8 @@ class Turn:
     opening: str = ""
     # The typed message, by which an edit finds its words again.
     ts: str = ""
+    # A press, as staff should read of it.
+    describe: Callable[[Tx], Awaitable[str]] | None = None
     _looked: AgentVisit | None = None
     _email: str | Refusal | None = None
 
@@ -91,6 +95,8 @@ class Turn:
         if case and self.opening and not thread.turn.relayed:
             # Until someone has been asked for, staff get the customer's photos but not every word.
             words = "" if case.status == "flagged" else self.said or ("" if self.files else self.opening)
+            if words and self.describe:
+                words = await self.describe(tx)
             await cases.relay_to_staff(tx, case, self.customer, self.ts or entry, words, self.files)
             if case.status == "taken" and self.said:
                 cases.remember_in_dm(tx, self.place, self.said, self.ts, role="user")
@@ -116,15 +122,16 @@ async def silenced(visit: AgentVisit) -> bool:
 
 async def leave_to_staff(visit: AgentVisit) -> bool:
     case = await cases.current(visit.tx, visit.place)
-    if visit.tx.setup.paused and (not case or case.status == "flagged"):
-        await call_a_person(visit, "The desk is paused, so I can’t help with that myself.")
+    if visit.tx.setup.paused and not (case and case.status == "taken"):
+        await call_a_person(visit, PAUSED)
     return True
 
 
-async def call_a_person(visit: AgentVisit, apology: str) -> None:
-    summary = visit.said or "The desk could not help."
+async def call_a_person(visit: AgentVisit, apology: str, summary: str = "") -> None:
+    summary = summary or visit.said or "The desk could not help."
     promise = await cases.ask_for_person(visit.tx, visit.place, visit.customer, summary, visit.thread)
-    await visit.tell(answers.text(f"{apology} {promise}"))
+    words = "\n\n".join(filter(None, (await _safety_warning(visit), f"{apology} {promise}")))
+    await visit.tell(answers.text(words))
 
 
 async def conclude(visit: AgentVisit, text: str = "", *, all_cards: bool = True) -> bool:

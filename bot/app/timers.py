@@ -1,7 +1,7 @@
 """What falls due. A timer only wakes its task, which reads the record to see whether there is still cause."""
 
 from bot.agent.inbox import Decided
-from bot.cards import receipts, wording
+from bot.cards import progress, receipts, wording
 from bot.slack.blocks import Card
 from bot.slack.desk import Desk
 from bot.slack.outbox import Post
@@ -52,8 +52,8 @@ class CollectionDue(Task):
             return
         work = escape(booking.plan.quote.work)
         if booking.origin:
-            text = f"🚲 Your bike is still with us after its {work}, ready whenever you are."
-            Nudge(to=Place.of(booking.origin), customer=booking.customer, card=Card(text), booking=self.id).queue(tx)
+            news = progress.news_of(booking.id, "uncollected")
+            Nudge(to=Place.of(booking.origin), customer=booking.customer, card=news, booking=self.id).queue(tx)
         else:
             who = await wording.who(tx, booking.customer)
             text = f"📞 Please call {who}: {booking.id} ({work}) has not been collected."

@@ -61,7 +61,7 @@ async def ask_staff(tx: Tx, event: Event) -> None:
 async def tell_of_wait(tx: Tx, event: Event) -> None:
     request = await tx.need(Request, event.id)
     if request.is_open:
-        Post(to=shown_in(request), card=request_cards.paused.of(request.id)).queue(tx)
+        _tell_asker(tx, request, request_cards.paused.of(request.id))
 
 
 async def nudge_staff(tx: Tx, event: Event) -> None:
@@ -73,7 +73,7 @@ async def nudge_staff(tx: Tx, event: Event) -> None:
 
 async def tell_of_lost_time(tx: Tx, event: Event) -> None:
     request = await tx.need(Request, event.id)
-    Post(to=shown_in(request), card=request_cards.stranded.of(request.id)).queue(tx)
+    _tell_asker(tx, request, request_cards.stranded.of(request.id))
 
 
 async def tell_staff_of_lapse(tx: Tx, event: Event) -> None:
@@ -86,7 +86,7 @@ async def tell_staff_of_lapse(tx: Tx, event: Event) -> None:
 async def tell_why_not(tx: Tx, event: Event) -> None:
     request = await tx.need(Request, event.id)
     if request.status != "done" and not await _is_explained(tx, request.proposal.subject):
-        Post(to=shown_in(request), card=request_cards.closed.of(request.id)).queue(tx)
+        _tell_asker(tx, request, request_cards.closed.of(request.id))
 
 
 async def tell_of_refund(tx: Tx, event: Event) -> None:
@@ -106,6 +106,10 @@ async def _is_explained(tx: Tx, subject: str) -> bool:
     return bool(subject) and any(each.is_open and each.proposal.subject == subject for each in opened)
 
 
+def _tell_asker(tx: Tx, request: Request, card: Card) -> None:
+    Post(to=shown_in(request), customer=request.customer, card=card).queue(tx)
+
+
 def _raise_with_staff(tx: Tx, request: Request, text: str) -> None:
     Post(about=staff.request_card.ref(request.id), card=Card(text), broadcast=True).queue(tx)
 
@@ -113,4 +117,4 @@ def _raise_with_staff(tx: Tx, request: Request, text: str) -> None:
 async def _send(tx: Tx, id: str, card: Card) -> None:
     booking = await tx.need(Booking, id)
     if not booking.is_walk_in:
-        Post(to=Place.of(booking.origin), card=card).queue(tx)
+        Post(to=Place.of(booking.origin), customer=booking.customer, card=card).queue(tx)

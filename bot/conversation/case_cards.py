@@ -12,12 +12,13 @@ from shop.storage.tx import Tx
 ALERTS = {"safety": "🚨 Safety fault", "billing": "💳 Billing dispute", "complaint": "😠 Complaint"}
 
 
-def buttons(case: Case) -> Block | None:
+def buttons(case: Case, *, in_list: bool = False) -> Block | None:
     done = "Hand back" if case.status == "taken" else "Close"
     take = "Take over instead" if case.status == "taken" else "Take over"
     return actions(
         button(take, "take_over", case.ref, None if case.status == "taken" else "primary"),
-        button(done, "hand_back", case.ref),
+        button(done, "hand_back", case.ref, confirm=f"{done}: is this conversation over?" if in_list else None),
+        button("Add a note…", "case_note", case.ref),
     )
 
 
@@ -36,6 +37,7 @@ async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
         f"except those that start with `{ASIDE}`. Nobody else’s replies are sent.",
         "closed": f"Handed back to the desk by {taker}." if case.taken_by else "Closed.",
     }[case.status]
+    by_dm = f"After a takeover, replies here go to {mention(case.customer)} by DM, and not into the channel."
     triage = f"{ticket.category} · Priority: {PRIORITY[ticket.priority]} · " if ticket else ""
     blocks = [
         header(title),
@@ -43,6 +45,7 @@ async def case_card(desk: Desk, tx: Tx, ref: str) -> Card:
         verbatim(case.summary),
         context(triage + link(desk, case.place)),
         section(state),
+        context(by_dm) if case.place.shared and case.status != "closed" else None,
         buttons(case) if case.status != "closed" else None,
     ]
     return Card(f"{title}: {case.who}", list(filter(None, blocks)))

@@ -9,8 +9,8 @@ from bot.conversation.memory import Thread
 from bot.conversation.relays import Relayed
 from bot.conversation.tickets import Triage
 from bot.slack.blocks import Card
-from bot.slack.files import CopyFile
-from bot.slack.outbox import Post
+from bot.slack.files import CopyFile, React
+from bot.slack.outbox import Post, Reply
 from bot.slack.place import STAFF_CHANNEL, Place
 from bot.slack.text import clip, mention
 from bot.tasks import Task
@@ -74,6 +74,11 @@ class Case(Record):
         return " and ".join(map(mention, (self.customer, *self.others)))
 
     @property
+    def private_place(self) -> Place:
+        """Where staff's replies go. They cannot see who reads a channel, so never there."""
+        return self.place.private_for(self.customer)
+
+    @property
     def timer(self) -> str:
         return lanes.timer("CaseDue", self.id)
 
@@ -102,8 +107,15 @@ class Noted(Task):
         tx.put(thread)
 
 
+def reads(place: Place) -> list[str]:
+    return [Case.key(place.conversation), *([] if place.shared else [_brought_into_dm(place.user)])]
+
+
 async def current(tx: Tx, place: Place) -> Case | None:
+    await tx.load(reads(place))
     case = await tx.get(Case, place.conversation)
+    if place.user and not (case and case.status == "taken") and (ref := await tx.text(_brought_into_dm(place.user))):
+        case = await Case.by_ref(tx, ref) or case
     return case if case and case.status != "closed" else None
 
 
@@ -172,23 +184,23 @@ async def take_over(tx: Tx, case: Case, by: str, *, in_person: bool = False) -> 
         tx.put(case)
         tx.audit(by, "case.taken", case.number)
         if not in_person:
-            Post(to=case.place, card=Card(f"{mention(by)} from the workshop has joined you.")).queue(tx)
-            rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
-            tell_staff(tx, case, Card(f"📣 {rule} Start a reply with `{ASIDE}` to keep it among staff."))
+            _introduce(tx, case, by)
             case.times_raised = 0
             _expect_answer(tx, case)
     if in_person:
         _expect_activity(tx, case)
 
 
-def hand_back(tx: Tx, case: Case, by: str) -> None:
+async def hand_back(tx: Tx, case: Case, by: str) -> None:
     if case.status == "taken":
-        Post(to=case.place, card=Card("You’re back with the front desk. What else can I do for you?")).queue(tx)
-        _remember(tx, case.place, "Staff have handed the conversation back to you.")
+        text = "You’re back with the front desk. What else can I do for you?"
+        for place in [case.place, *([case.private_place] if await leave_dm(tx, case) else [])]:
+            _tell_customer(tx, case, place, text)
+            _remember(tx, place, "Staff have handed the conversation back to you.")
         tell_staff(tx, case, Card("Handed back to the desk. Replies here no longer reach the customer."))
     elif case.status == "waiting":
         text = "Our staff have closed your request for a person. If you still need one, please ask again."
-        Post(to=case.place, card=Card(text)).queue(tx)
+        _tell_customer(tx, case, case.place, text)
     case.taken_by = by if case.status == "taken" and by != DESK else None
     case.status = "closed"
     tx.put(case)
@@ -197,13 +209,24 @@ def hand_back(tx: Tx, case: Case, by: str) -> None:
     tx.audit(by, "case.closed", case.number)
 
 
+async def leave_dm(tx: Tx, case: Case) -> bool:
+    """Returns whether a channel's takeover had gone on in the customer's DM."""
+    if was_there := await tx.text(_brought_into_dm(case.customer)) == case.ref:
+        tx.do("DEL", _brought_into_dm(case.customer))
+    return was_there
+
+
 def follow(tx: Tx, case: Case, place: Place) -> None:
-    if case.place != place:
+    if case.place != place and place.conversation == case.id:
         case.place = place
         tx.put(case)
 
 
 async def relay_to_staff(tx: Tx, case: Case, user: str, ts: str, text: str, files: Sequence[str]) -> None:
+    if case.status != "flagged" and user not in (case.customer, *case.others) and not tx.is_staff(user):
+        # Their words go to staff, so they too are waiting for an answer.
+        memory.remember(case.others, user)
+        tx.put(case)
     if text:
         relayed = Relayed(id=relays.id_of(user, ts), to=STAFF_CHANNEL, about=case.card)
         await relays.send(tx, relayed, relays.for_staff(f"{mention(user)} wrote:", text))
@@ -212,17 +235,20 @@ async def relay_to_staff(tx: Tx, case: Case, user: str, ts: str, text: str, file
         _expect_answer(tx, case)
 
 
-async def relay_to_customer(tx: Tx, case: Case, by: str, ts: str, text: str, files: Sequence[str]) -> None:
-    await relays.send(tx, Relayed(id=relays.id_of(by, ts), to=case.place), relays.for_customer(by, text))
+async def relay_to_customer(tx: Tx, case: Case, by: str, written: Place, ts: str, text: str, files: list[str]) -> None:
+    to, reply = case.private_place, Reply(case.card, ts)
+    await relays.send(tx, Relayed(id=relays.id_of(by, ts), to=to), relays.for_customer(by, text), reply)
     if text:
-        remember_staff(tx, case, text, ts)
+        remember_staff(tx, to, text, ts)
     for file in files:
-        CopyFile(to=case.place, file=file).queue(tx)
+        CopyFile(to=to, file=file, reply=reply).queue(tx)
+    React(to=to, channel=written.channel, ts=ts).queue(tx)
+    _bring_into_dm(tx, case)
     _expect_activity(tx, case)
 
 
-def remember_staff(tx: Tx, case: Case, text: str, ts: str) -> None:
-    _remember(tx, case.place, told_by_staff(text), ts)
+def remember_staff(tx: Tx, place: Place, text: str, ts: str) -> None:
+    _remember(tx, place, told_by_staff(text), ts)
 
 
 def told_by_staff(text: str) -> str:
@@ -256,7 +282,7 @@ class CaseDue(Task):
             tx.put(case)
             tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))
         elif case and case.status == "taken":
-            hand_back(tx, case, DESK)
+            await hand_back(tx, case, DESK)
         elif case and case.status == "waiting":
             tell_staff(tx, case, Card(f"⏰ {case.who}: still waiting for a person."), broadcast=True)
             case.times_raised += 1
@@ -267,6 +293,30 @@ class CaseDue(Task):
 
 def _opened_by(customer: str) -> str:
     return keys.mark("cases", customer)
+
+
+def _brought_into_dm(customer: str) -> str:
+    """Names the channel's case that this customer's DM belongs to, while staff have it."""
+    return keys.mark("taken", customer)
+
+
+def _bring_into_dm(tx: Tx, case: Case) -> None:
+    if case.place.shared:
+        tx.set_text(_brought_into_dm(case.customer), case.ref, memory.LIFETIME)
+
+
+def _introduce(tx: Tx, case: Case, by: str) -> None:
+    if case.place.shared:
+        text = f"{mention(by)} from the workshop will answer {mention(case.customer)} in a direct message."
+        Post(to=case.place, card=Card(text)).queue(tx)
+    _bring_into_dm(tx, case)
+    _tell_customer(tx, case, case.private_place, f"{mention(by)} from the workshop has joined you.")
+    rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
+    tell_staff(tx, case, Card(f"📣 {rule} For words among staff, press *Add a note…* on the card."))
+
+
+def _tell_customer(tx: Tx, case: Case, place: Place, text: str) -> None:
+    Post(to=place, customer=case.customer, card=Card(text)).queue(tx)
 
 
 async def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:

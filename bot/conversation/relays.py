@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from bot.conversation import memory
-from bot.slack.blocks import LONGEST_TEXT, Card, card, prose, verbatim
+from bot.slack.blocks import LONGEST_TEXT, Card, card, in_messages, prose, verbatim
 from bot.slack.desk import Desk
-from bot.slack.outbox import Edit, Outgoing, Post
+from bot.slack.names import with_names
+from bot.slack.outbox import Edit, Outgoing, Post, Reply
 from bot.slack.place import Place
 from bot.slack.text import mention
 from shop.storage.lanes import Lease
@@ -36,7 +37,7 @@ def id_of(author: str, ts: str) -> str:
 
 def for_customer(by: str, text: str, *, edited: bool = False) -> list[Card]:
     heading = Card(f"*{mention(by)} from the workshop{' (edited)' if edited else ''}:*")
-    return [prose(text).after(heading)] if text else []
+    return in_messages(prose(text).after(heading)) if text else []
 
 
 def for_staff(opening: str, text: str) -> list[Card]:
@@ -46,11 +47,11 @@ def for_staff(opening: str, text: str) -> list[Card]:
     ]
 
 
-async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
+async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card], reply: Reply | None = None) -> None:
     await tx.get(Relayed, relayed.id)
     tx.put(relayed)
     for part, each in enumerate(cards):
-        Copy(to=relayed.to, about=relayed.about, card=each, of=relayed.id, part=part).queue(tx)
+        Copy(to=relayed.to, about=relayed.about, card=each, of=relayed.id, part=part, reply=reply).queue(tx)
 
 
 def revise(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
@@ -61,6 +62,9 @@ def revise(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
 class Copy(Post):
     of: str
     part: int = 0
+
+    async def worded(self, desk: Desk, card: Card) -> Card:
+        return await with_names(desk.slack, card)
 
     async def delivered(self, tx: Tx, channel: str, ts: str) -> None:
         if relayed := await tx.get(Relayed, self.of):
@@ -95,7 +99,7 @@ class Rewrite(Edit):
         return f"rewrite:{self.channel}/{self.ts}"
 
     async def run(self, desk: Desk, lease: Lease) -> None:
-        await self.show(desk, lease, self.channel, self.ts, self.card)
+        await self.show(desk, lease, self.channel, self.ts, await with_names(desk.slack, self.card))
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
         reader = mention(self.to.user) if self.to.user else f"<#{self.channel}>"

@@ -5,7 +5,7 @@ from bot.conversation.cases import ASIDE, Case
 from bot.conversation.relays import Relayed
 from bot.listeners.heard import Heard
 from bot.slack.blocks import notice
-from bot.slack.outbox import React, Whisper
+from bot.slack.outbox import Whisper
 from shop.storage.tx import Tx
 
 
@@ -13,21 +13,22 @@ async def in_customers_thread(tx: Tx, heard: Heard, customer: str) -> None:
     case = await cases.current(tx, heard.place)
     case = case or await cases.flag(tx, heard.place, customer, "Staff replied in the customer’s thread.")
     await cases.take_over(tx, case, case.taken_by or heard.user, in_person=True)
-    cases.remember_staff(tx, case, heard.text, heard.ts)
+    cases.remember_staff(tx, heard.place, heard.text, heard.ts)
 
 
 async def under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
     case = await Case.by_ref(tx, ref)
-    if _is_note(heard) or not case or case.status == "closed":
+    if _is_note(heard):
         return
-    if case.taken_by != heard.user or not tx.is_staff(heard.user):
+    if not case or case.status == "closed":
+        _whisper(tx, heard, "The customer did not see that: this conversation is closed. Write to them directly.")
+    elif case.taken_by != heard.user or not tx.is_staff(heard.user):
         advice = "Press *Take over* on the card, and your replies will be sent."
         _whisper(tx, heard, f"The customer did not see that. {advice}")
     elif not heard.text and not heard.files:
         _whisper(tx, heard, "The customer did not see that: I found no words or files in it to send.")
     else:
-        await cases.relay_to_customer(tx, case, heard.user, heard.ts, heard.text, heard.files)
-        React(to=case.place, channel=heard.place.channel, ts=heard.ts).queue(tx)
+        await cases.relay_to_customer(tx, case, heard.user, heard.place, heard.ts, heard.text, heard.files)
 
 
 async def revised_under_case_card(tx: Tx, heard: Heard) -> None:

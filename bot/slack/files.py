@@ -1,9 +1,12 @@
 """Outbox entries that carry a file, or follow one. They leave the conversation's lane, so no words wait for them."""
 
+from contextlib import suppress
+
 from bot.slack.blocks import notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Outgoing, Post, waiting_for_staff_channel
+from bot.slack.outbox import Outgoing, Post, undelivered, waiting_for_staff_channel
 from bot.slack.place import STAFF_CHANNEL
+from bot.tasks import PermanentFailure
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -60,3 +63,16 @@ class CopyFile(Upload):
 
     async def content(self, desk: Desk, tx: Tx) -> tuple[str, bytes]:
         return await desk.slack.download(self.file, LARGEST_PHOTO)
+
+
+class React(AfterWords):
+    """Ticks a staff member's reply. It queues behind the words and the files, so a tick means "all delivered"."""
+
+    channel: str
+    ts: str
+
+    async def send(self, desk: Desk, lease: Lease) -> None:
+        if await (await desk.store.begin([undelivered(self.ts)])).text(undelivered(self.ts)):
+            return
+        with suppress(PermanentFailure), desk.slack.patience.with_file_or_edit(lease):
+            await desk.slack.call("reactions.add", channel=self.channel, timestamp=self.ts, name="white_check_mark")

@@ -81,7 +81,7 @@ class Outgoing(Task):
         text = f"⚠️ {what} to {who} could not be delivered ({escape(cause)}). Please reach them another way."
         Post(about=self.reply.card if self.reply else "", card=Card(text)).queue(tx)
         if self.reply:
-            tx.set_text(keys.mark("undelivered", self.reply.ts), "1", timedelta(days=1))
+            tx.set_text(undelivered(self.reply.ts), "1", timedelta(days=1))
 
     @asynccontextmanager
     async def or_by_dm(self, desk: Desk, lease: Lease) -> AsyncIterator[None]:
@@ -201,7 +201,7 @@ class Post(Outgoing):
     async def _take_place(self, tx: Tx, channel: str, ts: str) -> Posted:
         """Makes this copy the one that is kept up."""
         posted = await tx.get(Posted, self.about) or Posted(id=self.about, channel=channel, ts=ts)
-        older = await tx.get(Preface, self.about) if posted.has_preface or self.preface else None
+        older = await tx.get(Preface, self.about) if posted.has_preface else None
         if (posted.channel, posted.ts) != (channel, ts):
             Supersede(
                 about=self.about, channel=posted.channel, ts=posted.ts, preface=older.card if older else None
@@ -394,16 +394,6 @@ class Deduplicate(SecondLook):
             await update(desk, self.channel, keep, REPLACED)
 
 
-class React(Outgoing):
-    """Ticks a staff member's reply. It queues behind the relay to the customer, so a tick means "sent"."""
-
-    channel: str
-    ts: str
-
-    async def run(self, desk: Desk, lease: Lease) -> None:
-        await desk.slack.try_call("reactions.add", channel=self.channel, timestamp=self.ts, name="white_check_mark")
-
-
 class Whisper(Task):
     """An answer that only one person sees, by the response URL of their press or else in the channel."""
 
@@ -470,6 +460,10 @@ async def waiting_for_staff_channel(desk: Desk, channel: str) -> AsyncIterator[N
             raise
         await desk.store.transact(partial(warn, str(refusal)))
         raise ShutOut from None
+
+
+def undelivered(reply_ts: str) -> str:
+    return keys.mark("undelivered", reply_ts)
 
 
 def _tell_admins(tx: Tx, text: str) -> None:

@@ -17,6 +17,7 @@ from bot.slack.place import Place
 from bot.slack.text import one_line
 from bot.tools._arguments import LONG_TEXT, SHORT_TEXT, Terse, is_needless, with_choices
 from shop import requests
+from shop.bookings import Booking
 from shop.errors import Refusal
 from shop.requests import PausedCall, Proposal, Request
 from shop.setup import Setup
@@ -72,8 +73,17 @@ class Visit:
     async def tell(self, card: Card, *, privately: bool = False) -> None:
         # Receipts for what has been done so far go first.
         await self.tx.publish()
-        Post(to=self.place.private_for(self.customer) if privately else self.place, card=card).queue(self.tx)
+        to = self.place.private_for(self.customer) if privately else self.place
+        Post(to=to, customer=self.customer if to.shared else "", card=card).queue(self.tx)
         self.turn.told = True
+
+    def is_secret(self, booking: Booking) -> bool:
+        """Others read a channel's thread, so it shows only the bookings that belong to it."""
+        return self.place.shared and Place.of(booking.origin).key != self.place.key
+
+    def take_up(self, booking: Booking) -> None:
+        """News of the booking comes here from now on, or by DM if it is not for this thread's readers."""
+        booking.origin = (self.place.private_for(self.customer) if self.is_secret(booking) else self.place).origin
 
 
 @dataclass(frozen=True)
@@ -180,6 +190,11 @@ class Tool(BaseModel):
     def is_private(self) -> bool:
         return self.private
 
+    async def is_about_a_secret(self, visit: Visit) -> bool:
+        id = getattr(self, "booking_id", None) if visit.place.shared else None
+        booking = await visit.tx.get(Booking, id.strip().upper()) if id else None
+        return bool(booking and booking.customer == visit.customer and visit.is_secret(booking))
+
 
 class GuardedTool(Tool):
     """A tool that may have to wait for staff. It runs in two halves, which can be days apart."""
@@ -216,7 +231,7 @@ class GuardedTool(Tool):
             tool=self.name,
             arguments=self.model_dump(mode="json", exclude_defaults=True),
             more_asked=visit.more_asked,
-            private=self.private,
+            private=self.private or await self.is_about_a_secret(visit),
         )
         request = await requests.open_request(visit.tx, visit.customer, visit.place.origin, call, proposal)
         ticket, case = await visit.tx.get(Ticket, visit.place.key), await cases.current(visit.tx, visit.place)

@@ -26,7 +26,7 @@ class CancelBooking(AboutBookings):
     async def run(self, visit: Visit) -> Outcome:
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         await bookings.cancel(visit.tx, booking, by=visit.customer)
-        booking.origin = visit.place.origin
+        visit.take_up(booking)
         remember(visit.thread.bookings, booking.id)
         return Outcome(describe(visit.tx.setup, booking), told=True)
 

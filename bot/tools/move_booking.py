@@ -55,7 +55,7 @@ class MoveBooking(BookingTool):
         if start and start != booking.plan.start:
             calendar.check_notice(tx, start)
         await bookings.draft_change(tx, booking, visit.customer, start, self.service_ids)
-        booking.origin = visit.place.origin
+        visit.take_up(booking)
         visit.thread.day, visit.thread.moving = None, ""
         return (await self.proposal_for(visit, booking)).model_copy(update={"title": "Booking change"})
 

@@ -19,7 +19,7 @@ class WithdrawRequest(AboutBookings):
 
     async def preview(self, visit: Visit) -> Preview:
         request = await self._request(visit)
-        secret = request.call.private and visit.place.shared
+        secret = visit.place.shared and shown_in(request).key != visit.place.key
         return Preview("Withdrawal", {"Request": request.id} if secret else request.proposal.facts)
 
     async def run(self, visit: Visit) -> Outcome:

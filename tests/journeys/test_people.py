@@ -7,6 +7,7 @@ import pytest
 from bot.agent.safety_net import by_rules
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, OTHER_STAFF, STAFF, STAFF_CHANNEL
 from tests.support.model_server import Hold, Raw, call
+from tests.support.rig import FRIDAY_14
 
 PHOTO = ("crack.png", b"\x89PNG a crack", "image/png")
 
@@ -337,3 +338,127 @@ async def test_what_was_said_to_staff_in_a_thread_is_known_in_the_dm_afterwards(
     await desk.press(desk.staff_cards()[-1], "Hand back", STAFF)
     await desk.say("Book what Ana said", "Which day?")
     assert all(words in desk.model.requests[-1].text for words in ("wheel wobbles", "needs truing", "handed"))
+
+
+async def test_mentions_in_relayed_words_arrive_as_names(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    name = desk.slack.users[OTHER_STAFF].name
+    [words] = await reply(desk, card, f"Ask for\n<@{OTHER_STAFF}> at the counter")
+    await desk.say(f"Is <@{OTHER_STAFF}> in today?")
+    assert all(f"@{name}" in message.shown for message in (words, desk.under(card)[-1]))
+
+
+async def test_a_takeover_of_a_channels_thread_goes_on_in_private(desk):
+    [first] = await desk.say("I want to talk to a person", channel=HELP_CHANNEL)
+    there, [card] = {"channel": HELP_CHANNEL, "thread": first.thread}, desk.staff_cards()
+    assert "by DM" in card.shown
+    await desk.press(card, "Take over", STAFF)
+    assert await reply(desk, card, "Your card ending 4242 was charged")
+    assert not await desk.say("My number is 555-0142")
+    assert "555-0142" in desk.under(card)[-1].shown
+    assert not await desk.say("Still there?", **there)
+    await desk.press(desk.staff_cards()[0], "Hand back", STAFF)
+    assert await desk.say("Thanks", "You're welcome!", **there)
+    public = str([message.shown for message in desk.slack.messages(HELP_CHANNEL, first.thread)])
+    assert "in a direct message" in public
+    assert not any(secret in public + desk.model.requests[-1].text for secret in ("4242", "555-0142"))
+    assert await desk.say("Thanks again", "Any time!")
+    assert "4242" in desk.model.requests[-1].text
+
+
+async def test_a_note_on_a_declined_request_stays_out_of_the_channel(desk):
+    notice = await desk.book("tune-up-full", channel=HELP_CHANNEL)
+    await desk.press(desk.staff_cards()[0], "Note or other time…", STAFF)
+    await desk.submit({"note": "You still owe us"})
+    await desk.say("Why?", "I can’t say.", channel=HELP_CHANNEL, thread=notice.thread)
+    public = str([message.shown for message in desk.slack.messages(HELP_CHANNEL, notice.thread)])
+    assert "in a direct message" in public
+    assert "still owe" not in public + desk.model.requests[-1].text
+    assert "You still owe us" in desk.dm()[-1].shown
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        call("move_booking", slot_id=FRIDAY_14),
+        call("move_booking", service_ids=["tune-up-full"]),
+        call("move_booking", day="thursday"),
+        call("cancel_booking"),
+    ],
+)
+async def test_a_booking_from_a_dm_that_is_changed_from_a_channel_stays_private(desk, step):
+    await desk.book("flat-fix")
+    before = len(desk.dm())
+    [answer] = await desk.say("Change it", step, channel=HELP_CHANNEL)
+    for card in desk.staff_cards():
+        await desk.press(card, "Approve", STAFF)
+    there = {"channel": HELP_CHANNEL, "thread": answer.thread}
+    await desk.say("Thanks", "You're welcome!", **there)
+    posts = [message.shown for message in desk.slack.messages(*there.values()) if message.from_bot]
+    assert posts == ["I’ve sent you the details in a direct message.", "You're welcome!"]
+    assert (await desk.bookings())[0].id not in desk.model.requests[-1].text
+    assert len(desk.dm()) > before
+
+
+async def test_news_of_a_job_goes_by_dm_once_the_desk_is_out_of_its_channel(desk):
+    await desk.book("tune-up-full", channel=HELP_CHANNEL)
+    desk.slack.remove_app(HELP_CHANNEL)
+    await desk.press(desk.staff_cards()[0], "Approve", STAFF)
+    desk.slack.refused.clear()
+    assert "Booked" in desk.dm()[-1].shown
+
+
+async def test_a_note_from_the_cards_form_never_reaches_the_customer(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    before = desk.dm()
+    await desk.press(desk.staff_cards()[-1], "Add a note…", STAFF)
+    await desk.submit({"note": "Check the warranty"})
+    assert "Check the warranty" in desk.under(card)[-1].shown
+    assert desk.dm() == before
+
+
+async def test_a_reply_under_a_closed_card_is_told_that_it_reached_nobody(desk, card):
+    await desk.press(card, "Close", STAFF)
+    assert not await reply(desk, card, "Are you still there?")
+    assert "did not see that" in desk.whisper(STAFF)
+
+
+@pytest.mark.parametrize("fails", ["chat.postMessage", "files.info"])
+async def test_a_reply_that_is_not_delivered_whole_gets_a_warning_and_no_tick(desk, card, fails):
+    await desk.press(card, "Take over", STAFF)
+    desk.slack.fail(fails, "user_disabled")
+    await reply(desk, card, "Here is the photo", files=[PHOTO])
+    written, warning = desk.under(card)[-2:]
+    assert not written.reactions
+    assert "could not be delivered" in warning.shown
+
+
+async def test_all_of_a_very_long_reply_arrives_and_goes_when_it_is_deleted(desk, card):
+    await desk.press(card, "Take over", STAFF)
+    assert sum(message.shown.count("&") for message in await reply(desk, card, "a & " * 1900)) == 1900
+    await desk.slack.delete(desk.under(card)[-1])
+    await desk.settle()
+    assert not any("&" in message.shown for message in desk.dm())
+
+
+@pytest.mark.parametrize("earlier", [None, "hello", "My brakes failed"])
+async def test_a_press_during_a_pause_reaches_staff_with_its_booking(menu_desk, earlier):
+    desk = menu_desk
+    [receipt] = await desk.call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_14)
+    await desk.change(paused=earlier != "My brakes failed")
+    if earlier:
+        await desk.say(earlier)
+    await desk.change(paused=True)
+    await desk.press(receipt, "Cancel")
+    [card], [booking] = desk.staff_cards(), await desk.bookings()
+    shown = str([message.shown for message in (card, *desk.under(card))])
+    assert all(fact in shown for fact in ("Cancel", booking.id, "Flat Repair, Fri 8 Jan, 14:00"))
+
+
+async def test_a_paused_desk_answers_every_message_and_still_warns_of_danger(menu_desk):
+    for text in ("hello", "My fork is cracked"):
+        await menu_desk.change(paused=True)
+        [answer] = await menu_desk.say(text)
+        assert "paused" in answer.shown
+        await menu_desk.change(paused=False)
+    assert "until a mechanic has seen it" in answer.shown

@@ -1,9 +1,12 @@
 """Staff take a conversation over from the desk, and hand it back."""
 
 from bot.conversation import cases
+from bot.conversation.case_cards import case_card
 from bot.conversation.cases import Case
-from bot.listeners.interactions import Press, on_press
-from bot.slack.blocks import Card
+from bot.listeners.interactions import Form, Press, on_press, on_submit
+from bot.slack.blocks import Card, Modal, card, field, text_input, verbatim
+from bot.slack.outbox import Post
+from bot.slack.text import mention
 from shop.errors import Refusal
 from shop.storage.tx import Tx
 
@@ -17,8 +20,20 @@ async def take_over(tx: Tx, press: Press) -> Card | None:
 
 @on_press("hand_back", "staff")
 async def hand_back(tx: Tx, press: Press) -> Card | None:
-    cases.hand_back(tx, await _open_case(tx, press), press.user)
+    await cases.hand_back(tx, await _open_case(tx, press), press.user)
     return None if press.surface == "message" else Card("Closed. The desk is answering that customer.")
+
+
+@on_press("case_note", "staff")
+async def ask_for_note(tx: Tx, press: Press) -> Modal:
+    note = field("note", "Note", text_input(3000, multiline=True), hint="Only staff see it, under the card.")
+    return Modal("case_note", "Note for staff", "Add", [note], press.value)
+
+
+@on_submit("case_note", "staff")
+async def add_note(tx: Tx, form: Form) -> None:
+    note = card(f"🔒 A note from {mention(form.user)}, for staff only:", verbatim(form.values["note"]))
+    Post(about=case_card.ref(form.subject), card=note).queue(tx)
 
 
 async def _open_case(tx: Tx, press: Press) -> Case:

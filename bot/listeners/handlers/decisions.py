@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from bot.agent.inbox import Decided
-from bot.cards import staff
+from bot.cards import answers, staff
+from bot.cards.announce import shown_in
 from bot.listeners.interactions import FieldError, Form, Press, on_press, on_submit
 from bot.slack import blocks
 from bot.slack.blocks import Card, Modal
-from bot.slack.outbox import Redraw
+from bot.slack.outbox import Post, Redraw
 from bot.slack.text import escape
 from shop import approvals, bookings, calendar, refunds
 from shop.errors import NoRoom
@@ -48,6 +49,10 @@ async def decline(tx: Tx, form: Form) -> Card | None:
     request = await approvals.for_staff(tx, form.subject, form.user)
     offer = await _offered_start(tx, request, form) if request.status == "waiting" else None
     note = form.values.get("note", "")
+    if note and request.status == "waiting" and (place := shown_in(request)).shared:
+        # Staff write it for the customer, not for whoever reads the channel.
+        request.call.private = True
+        Post(to=place, card=answers.SENT_BY_DM).queue(tx)
     request, counted = await approvals.decide(tx, request.id, form.user, approve=False, note=note, offer=offer)
     if not counted:
         return _too_late(tx, request)

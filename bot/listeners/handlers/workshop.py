@@ -174,4 +174,4 @@ def _with(tx: Tx, booking: Booking) -> str:
 async def _who_tells(tx: Tx, booking: Booking) -> str:
     if booking.is_walk_in:
         return f" 📞 Please tell {await who(tx, booking.customer)}."
-    return " The customer has been told."
+    return " I’m writing to the customer, and will say in the staff channel if that fails."

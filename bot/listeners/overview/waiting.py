@@ -77,5 +77,5 @@ async def _cases(tx: Tx, viewer: Viewer) -> list[Row]:
             text = f"{case.who} · {wording.format(mention(case.taken_by or ''))}"
             if card := cards.get(case.card):
                 text += f" · <{viewer.desk.slack.link(Place(card.channel, card.ts))}|Open the card>"
-            rows.append([section(text), verbatim(clip(case.summary, 300)), case_cards.buttons(case)])
+            rows.append([section(text), verbatim(clip(case.summary, 300)), case_cards.buttons(case, in_list=True)])
     return rows

@@ -1,8 +1,8 @@
 """Forgetting a customer leaves the amounts, and none of their words."""
 
-from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER
+from bot.sandbox import ADMIN, CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
 from shop import orders
-from shop.storage import keys
+from shop.storage import keys, set_aside
 from tests.support.model_server import call
 from tests.support.rig import FRIDAY_9
 
@@ -62,3 +62,32 @@ async def test_what_staff_typed_or_imported_about_a_customer_goes_too(counter, d
     await counter.press(await counter.run(f"forget <@{CUSTOMER}>"), "Confirm")
     assert "maya" not in str(await counter.stored()).lower()
     assert (await desk.bookings())[0].plan.quote.total == 22000
+
+
+async def test_another_customers_request_for_a_person_outlives_the_forgetting(counter, desk):
+    [first] = await desk.say("I want to talk to a person", channel=HELP_CHANNEL)
+    await desk.say("I want to talk to a person", user=OTHER_CUSTOMER, channel=HELP_CHANNEL, thread=first.thread)
+    [card] = desk.staff_cards()
+    await desk.press(card, "Take over", STAFF)
+    await counter.press(await counter.run(f"forget <@{CUSTOMER}>"), "Confirm")
+    [card] = desk.staff_cards()
+    assert "Tom" in card.shown and "is waiting" in card.shown and "Maya" not in card.shown
+    await desk.say("Maya, about your bill", user=STAFF, channel=card.channel, thread=card.ts)
+    assert not desk.dm(OTHER_CUSTOMER)
+
+
+async def test_words_that_were_set_aside_or_parked_go_too(counter, desk):
+    await desk.say("I want to talk to a person")
+    desk.slack.fail("chat.postMessage", "invalid_blocks", times=2)
+    await desk.say("secret one", "Noted.")
+    await desk.press(desk.staff_cards()[0], "Close", STAFF)
+    await desk.say("I want to talk to a person")
+    chat = await desk.slack.say(OTHER_CUSTOMER, "Lunch?", GENERAL_CHANNEL)
+    for user, text in ((CUSTOMER, "secret two"), (OTHER_CUSTOMER, "Tom’s own words")):
+        await desk.slack.say(user, text, GENERAL_CHANNEL, chat.ts)
+    assert any("secret one" in entry.stored for entry in await set_aside.entries(desk.store))
+    assert "secret two" in str(await counter.stored())
+    await counter.press(await counter.run(f"forget <@{CUSTOMER}>"), "Confirm")
+    left = str(await counter.stored())
+    assert "secret" not in left
+    assert "own words" in left
