@@ -1,9 +1,13 @@
 """A private Redis has no operator, so the desk backs it up each day, into the data folder."""
 
 import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 
+from bot.background import Routine
 from bot.logs import log
+from bot.slack.desk import Desk
 from shop.errors import Refusal
 from shop.storage import backup, backup_file, keys
 from shop.storage.store import Store
@@ -22,12 +26,20 @@ def made_so_far(folder: Path) -> list[Path]:
     return sorted(folder.glob("daily-????-??-??.backup"))
 
 
+def kept(desk: Desk) -> AbstractAsyncContextManager[object]:
+    if desk.settings.redis_url:
+        return nullcontext()
+    return Routine("daily backup", partial(make_if_due, desk.store, folder_in(desk.settings.data_dir)))
+
+
 async def make_if_due(store: Store, folder: Path) -> float:
     """Returns how long to wait before looking again."""
     file = folder / f"daily-{store.assume().local.date()}.backup"
     if not file.exists() and await store.redis.exists(keys.SETUP_REVISION):
         try:
             await asyncio.to_thread(_save, file, await backup.take(store.redis))
+        except backup.Busy:
+            return SECONDS_BETWEEN_LOOKS
         except (Refusal, OSError) as error:
             log.error("the daily backup was not made", cause=str(error))
             return SECONDS_AFTER_A_REFUSAL

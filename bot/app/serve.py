@@ -18,7 +18,7 @@ from bot import metrics
 from bot.agent import trust
 from bot.agent.desk import AgentDesk, Trace
 from bot.agent.prompt import read_instructions
-from bot.app import daily_backups, database, wiring
+from bot.app import database, wiring
 from bot.app.socket_mode import SocketMode
 from bot.background import Routine
 from bot.health import Health
@@ -64,9 +64,6 @@ async def running(
         health = Health()
         health.add(partial(database.fault, store), worker.poller.fault, slack.fault, partial(backlog.fault, store))
         await _take_events(stack, desk, health)
-        if not settings.redis_url:
-            backups = partial(daily_backups.make_if_due, store, daily_backups.folder_in(settings.data_dir))
-            await stack.enter_async_context(Routine("daily backup", backups))
         if settings.metrics_port is not None:
             site = metrics.application(store)
             await _listen(stack, site, settings.metrics_host, settings.metrics_port, "FRONTDESK_METRICS_PORT")

@@ -1,7 +1,9 @@
 """`frontdesk backup` and `frontdesk restore`."""
 
+import asyncio
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +15,13 @@ from bot.settings import Settings
 from shop.errors import Refusal
 from shop.storage import backup as storage
 from shop.storage import backup_file
+from shop.storage.store import Store
 
 
 async def backup(file: Path) -> None:
     async with open_store(Settings.load(), migrate=False) as store:
         with _progress("Reading the shop", await store.redis.dbsize()) as advance:
-            snapshot = await storage.take(store.redis, advance)
+            snapshot = await _take_in_turn(store, advance)
     if not snapshot.has_shop:
         raise Refusal(
             "There is no shop here to back up, so nothing was written. "
@@ -37,6 +40,16 @@ async def restore(file: Path, overwrite: bool) -> None:
         with _progress("Restoring", len(snapshot.entries)) as advance:
             await storage.restore(store.redis, snapshot, overwrite=overwrite, advance=advance)
         print(f"Restored {(await store.begin()).setup.name}: {len(snapshot.entries):,} keys.")
+
+
+async def _take_in_turn(store: Store, advance: storage.Advance) -> backup_file.Snapshot:
+    """A backup from cron at midnight would otherwise lose to the desk's own, every night."""
+    deadline = time.monotonic() + storage.JOURNAL_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(storage.Busy):
+            return await storage.take(store.redis, advance)
+        await asyncio.sleep(0.2)
+    return await storage.take(store.redis, advance)
 
 
 @contextmanager

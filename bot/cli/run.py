@@ -4,7 +4,7 @@ import gc
 
 from bot import logs
 from bot.agent.desk import AgentDesk
-from bot.app import serve
+from bot.app import daily_backups, serve
 from bot.logs import log
 from bot.settings import Settings
 from shop.storage.store import Clock, system_clock
@@ -14,7 +14,7 @@ async def run(clock: Clock = system_clock) -> None:
     settings = Settings.load()
     logs.configure(settings.log_level)
     with serve.stopped_by_signals():
-        async with serve.running(settings, clock=clock) as worker:
+        async with serve.running(settings, clock=clock) as worker, daily_backups.kept(worker.desk):
             await _report_start(worker.desk)
             # What start-up made lives for good, so the collector need not keep walking it.
             gc.freeze()

@@ -72,6 +72,9 @@ async def begin(tx: Tx, last_listened: float, *, is_long: bool) -> None:
         last_heard = float(newest[0][1]) if newest else 0
         gap = Gap(id=ONLY, number="", since=since, until=now, last_heard=last_heard, is_long=is_long)
         CatchUp().queue(tx)
+    else:
+        # It should be under way or have its timer, but a gap that nobody reads would never close.
+        tx.do("ZADD", keys.TIMERS, "NX", (tx.now + timedelta(minutes=1)).timestamp(), str(CatchUp()))
     gap.number, gap.until, gap.is_long = unique_id(), now, gap.is_long or is_long
     tx.put(gap)
 

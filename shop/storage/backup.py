@@ -29,6 +29,10 @@ CLEAR = "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('UNLINK
 Advance = Callable[[int], object]
 
 
+class Busy(Refusal):
+    """Another backup is running, or has only just been killed."""
+
+
 async def take(redis: Redis, advance: Advance = lambda count: None) -> Snapshot:
     """The data as it is stored, in its own format. Nothing in the shop is changed."""
     format = await format_of(redis)
@@ -85,11 +89,9 @@ class _Reader:
         """Returns how many changed keys are still unread."""
         lengths = {key: len(self.entries[key].values) if key in self.entries else 0 for key in GROW_ONLY}
         if not (answer := await self.send(lengths=lengths, **step)):
-            raise Refusal(
-                f"Another backup is running, or was killed in the last {JOURNAL_SECONDS} seconds. Try again shortly."
-                if "first" in step
-                else "The backup was held up for too long, or the shop was restored meanwhile. Try again."
-            )
+            if "first" in step:
+                raise Busy("Another backup is running. Try again shortly.")
+            raise Refusal("The backup was held up for too long, or the shop was restored meanwhile. Try again.")
         found, unread = answer
         for name, kind, ttl, values in found:
             key = name.decode()

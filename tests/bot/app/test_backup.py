@@ -213,6 +213,12 @@ async def test_a_killed_backup_holds_others_off_only_until_its_journal_expires(s
         await stalled.step(most=1)
 
 
+async def test_the_command_waits_for_a_backup_that_is_under_way(store, file):
+    await store.redis.set(keys.JOURNAL_READER, "the daily one", px=300)
+    await back_up(file.with_name("second"))
+    assert backup_file.read(file.with_name("second")).has_shop
+
+
 async def test_a_running_desk_drops_its_turn_and_takes_up_the_restored_queue(desk):
     await desk.book("tune-up-full")
     desk.model.script(first := Hold("Lost with the old shop."))
