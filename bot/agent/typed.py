@@ -118,14 +118,17 @@ class Revised(Said):
             return True
         acted = self.ts in thread.acted_on
         needs_answer = self.ts in thread.unanswered and not (acted or self.deleted)
-        await rewording.in_summaries(tx, self.place, self.former_text, self.text)
+        remembered = (thread.find(self.ts) or {}).get("content", "")
+        # An edit that is found in the history does not say what the message was.
+        former = self.former_text or remembered.removeprefix(memory.as_written(self.place, self.user, ""))
+        await rewording.in_summaries(tx, self.place, former, self.text)
         await rewording.in_copy_for_staff(tx, self.user, self.ts, self.text)
-        if by_rules(self.text).category != by_rules(self.former_text).category:
+        if by_rules(self.text).category != by_rules(former).category:
             await triage.on_arrival(tx, self.place, self.user, self.text, self.files)
         # An answer starts afresh, from the new words alone.
         content = "" if self.deleted or needs_answer else memory.as_written(self.place, self.user, self.opening)
         # Slack may report a change that the desk has read already, from the history or from a clip.
-        is_news = self.text != self.former_text and (thread.find(self.ts) or {}).get("content") != content
+        is_news = self.text != former and remembered != content
         removed = [file for file in self.former_files if file not in self.files]
         change = Reworded(place=self.place, ts=self.ts, content=content, removed_files=removed)
         await change.apply(tx)

@@ -43,9 +43,10 @@ class Gap(Record):
     is_long: bool
 
     def marked(self, heard: Heard) -> Heard:
-        return replace(heard, in_gap=True, late=self.is_long and float(heard.ts) < self.until)
+        late = self.is_long and float(heard.ts) < self.until
+        return replace(heard, in_gap=True, maybe_missed=self._may_have_missed(heard), late=late)
 
-    def may_have_missed(self, heard: Heard) -> bool:
+    def _may_have_missed(self, heard: Heard) -> bool:
         """After a day the marks on the messages that were seen have expired, and only their time can tell."""
         return float(heard.ts) > self.last_heard or heard.age < REMEMBER_SEEN - timedelta(minutes=10)
 
@@ -80,8 +81,9 @@ async def begin(tx: Tx, last_listened: float, *, is_long: bool) -> None:
 
 
 async def take_missed(desk: Desk, gap: Gap, found: list[Heard]) -> None:
-    for heard in filter(gap.may_have_missed, found):
-        await desk.store.transact(partial(messages.take, desk, gap.marked(heard)), messages.reads(desk, heard))
+    for heard in map(gap.marked, found):
+        if heard.maybe_missed or heard.version:
+            await desk.store.transact(partial(messages.take, desk, heard), messages.reads(desk, heard))
 
 
 class CatchUp(Task):

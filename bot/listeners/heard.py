@@ -37,8 +37,11 @@ class Heard:
     deleted: bool = False
     former_text: str = ""
     former_files: list[str] = field(default_factory=list)
-    # It came while the desk was catching up; and it was written during a long outage.
+    # It came while the desk was catching up.
     in_gap: bool = False
+    # It cannot have been taken before the outage without leaving a mark that is still there.
+    maybe_missed: bool = False
+    # It was written during a long outage.
     late: bool = False
 
     @property

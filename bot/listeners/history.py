@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.listeners.heard import Event, Heard, read
@@ -53,9 +53,14 @@ class History:
         return Reading([heard for heard in found if heard.place.thread])
 
     def _new(self, messages: list[Event], channel: str) -> list[Heard]:
-        bot = self.slack.identity["user_id"]
-        found = (read(each | {"channel": channel}, bot) for each in messages if float(each["ts"]) > self.since)
-        return sorted(filter(None, found), key=lambda heard: heard.ts)
+        """Those that were written or edited since."""
+        found = []
+        for message in messages:
+            edited = message.get("edited", {}).get("ts", "")
+            is_new = float(edited or message["ts"]) > self.since
+            if is_new and (heard := read(message | {"channel": channel}, self.slack.identity["user_id"])):
+                found.append(replace(heard, version=edited))
+        return sorted(found, key=lambda heard: heard.ts)
 
     async def _pages(self, method: str, **arguments: Any) -> AsyncIterator[dict[str, Any]]:
         cursor = None

@@ -84,7 +84,7 @@ class Held(Task):
         missed = await self._missed(desk, gap) if gap and await tx.text(_read_in(place)) != gap.number else None
         if gap and missed:
             # Slack's retry of an old message can be the first to arrive. It keeps its place among the others.
-            found = [heard if each.ts == heard.ts and not heard.version else each for each in missed]
+            found = [heard if each.ts == heard.ts and each.version <= heard.version else each for each in missed]
             await catch_up.take_missed(desk, gap, found)
 
         async def work(tx: Tx) -> None:

@@ -81,7 +81,7 @@ async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> No
     if (await tx.text(version) or "") >= heard.version:
         return
     # A change can overtake the message itself.
-    is_new = seen == TOO_LONG or (not seen and heard.age < REMEMBER_SEEN)
+    is_new = seen == TOO_LONG or (not seen and (heard.maybe_missed or heard.age < REMEMBER_SEEN))
     if is_new and heard.deleted:
         _mark_seen(tx, heard)
         await _park(tx, heard)
@@ -98,7 +98,7 @@ async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> No
     else:
         former = {"former_text": heard.former_text, "former_files": heard.former_files, "deleted": heard.deleted}
         Revised.model_validate(dict(said(heard)) | former).queue(tx)
-    tx.set_text(version, heard.version, REMEMBER_SEEN)
+    tx.set_text(version, heard.version, _marks_last(heard))
 
 
 async def _route(desk: Desk, tx: Tx, heard: Heard) -> bool:
@@ -177,9 +177,12 @@ def _refuse_length(tx: Tx, place: Place) -> None:
 
 
 def _mark_seen(tx: Tx, heard: Heard) -> None:
-    # Another outage would have the same stretch of history read again, however much later.
-    lifetime = memory.LIFETIME if heard.in_gap else REMEMBER_SEEN
-    tx.set_text(heard.seen, TOO_LONG if len(heard.text) > LONGEST_MESSAGE else TAKEN, lifetime)
+    tx.set_text(heard.seen, TOO_LONG if len(heard.text) > LONGEST_MESSAGE else TAKEN, _marks_last(heard))
+
+
+def _marks_last(heard: Heard) -> timedelta:
+    """A second outage has the same stretch of history read again, however much later."""
+    return memory.LIFETIME if heard.in_gap else REMEMBER_SEEN
 
 
 def _minute_of(heard: Heard) -> int | None:

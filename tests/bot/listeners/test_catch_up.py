@@ -151,6 +151,21 @@ async def test_a_quiet_thread_costs_no_call_and_neither_does_a_message_once_caug
     assert reads(echo) == before
 
 
+async def test_edits_made_meanwhile_are_followed_once(desk):
+    desk.model.script(call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9), "Hello!")
+    booked = await desk.slack.say(CUSTOMER, "Book Friday")
+    await desk.settle()
+    async with outage(desk) as slack:
+        await slack.edit(booked, "Book Saturday")
+        await slack.edit(await slack.say(CUSTOMER, "helo"), "hello")
+    async with outage(desk):
+        pass
+    _, question, greeting = desk.dm()
+    assert "Should I change anything" in question.shown
+    assert (greeting.shown, heard(desk)) == ("Hello!", ["Book Friday", "hello"])
+    assert "Book Saturday" in desk.model.requests[-1].text
+
+
 async def test_a_reply_by_staff_in_a_takeover_is_caught_up(menu_desk):
     await menu_desk.say("I want to talk to a person")
     await menu_desk.press(card := menu_desk.staff_cards()[0], "Take over", STAFF)
