@@ -166,6 +166,8 @@ async def _queue(tx: Tx, heard: Heard) -> None:
         Post(to=place, card=notice("Only an admin can import a file.")).queue(tx)
     if len(heard.text) > LONGEST_MESSAGE:
         _refuse_length(tx, place)
+        # A commit runs its commands last, so this replaces the usual mark.
+        tx.do("SET", heard.seen, TOO_LONG, "KEEPTTL")
         return
     said(heard).queue(tx)
     await triage.on_arrival(tx, place, heard.user, heard.text, heard.files)
@@ -177,7 +179,7 @@ def _refuse_length(tx: Tx, place: Place) -> None:
 
 
 def _mark_seen(tx: Tx, heard: Heard) -> None:
-    tx.set_text(heard.seen, TOO_LONG if len(heard.text) > LONGEST_MESSAGE else TAKEN, _marks_last(heard))
+    tx.set_text(heard.seen, TAKEN, _marks_last(heard))
 
 
 def _marks_last(heard: Heard) -> timedelta:

@@ -180,3 +180,10 @@ async def test_a_message_that_was_too_long_is_answered_once_it_is_shortened(desk
     desk.model.script("Hello!")
     await change(desk, message, "hello")
     assert desk.dm()[-1].shown == "Hello!"
+
+
+async def test_a_reply_by_staff_is_taken_back_even_if_a_customer_could_not_write_as_much(menu_desk):
+    reply = await write(menu_desk, "spoke " * 1500, **await take_over(menu_desk))
+    assert "spoke" in shown_by_the_desk(menu_desk)
+    await change(menu_desk, reply)
+    assert "spoke" not in shown_by_the_desk(menu_desk)
