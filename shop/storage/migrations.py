@@ -33,7 +33,9 @@ async def _watch_posted_cards(redis: Redis) -> None:
         await pipeline.execute()
     # These show more than one record, and find out which by being drawn.
     unpaid = {f"payout:{id.decode()}" for id in await redis.sunion(["fd:unpaid"])}  # type: ignore[union-attr]
-    if stale := {*waiting, *unpaid, *sorted(mornings)[-1:]}:
+    open_jobs = [*await redis.zrange("fd:expected", 0, -1), *await redis.sunion(["fd:in-shop", "fd:displaced"])]
+    receipts = {f"receipt:{id.decode()}" for id in open_jobs}  # type: ignore[union-attr]
+    if stale := {*waiting, *unpaid, *receipts, *sorted(mornings)[-1:]}:
         await redis.zadd("fd:timers", dict.fromkeys(map(_redraw, stale), 0))
 
 

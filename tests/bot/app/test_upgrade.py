@@ -13,7 +13,7 @@ import pytest
 from pydantic import SecretStr
 
 from bot.app import database, serve, throwaway
-from bot.sandbox import CUSTOMER, OTHER_CUSTOMER, STAFF, Message, Sandbox, View
+from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER, STAFF, Message, Sandbox, View
 from bot.sandbox.blocks import controls
 from bot.settings import ModelSettings
 from shop.storage import backup, backup_file, keys
@@ -112,3 +112,9 @@ async def test_every_kind_of_button_that_it_posted_is_still_answered(desk):
         assert slack.version > before, kind
         assert not re.search("no longer (works|leads)|make sense|went wrong|has changed", said), kind
         assert not await desk.store.redis.keys(keys.set_aside("*")), kind
+
+
+async def test_its_receipts_follow_the_shop_from_the_start(desk):
+    await desk.slack.command(ADMIN, "/desk fact set address 3 Mill Lane")
+    await desk.settle()
+    assert "3 Mill Lane" in desk.dm()[0].shown
