@@ -20,7 +20,8 @@ class People:
         return [message for message in self.slack.messages(self.slack.dm(user)) if message.from_bot]
 
     def cards(self):
-        return self.slack.messages(STAFF_CHANNEL)
+        """Less the morning's list, which comes whenever the clock is moved."""
+        return [card for card in self.slack.messages(STAFF_CHANNEL) if "Book a walk-in…" not in card.buttons]
 
     async def hears(self, words, user=CUSTOMER, after=""):
         found = await self.slack.until(lambda: [m for m in self.dm(user) if m.ts > after and words in m.shown], 30)
@@ -122,7 +123,7 @@ async def test_a_customer_books_and_staff_approve_days_and_a_kill_later(site):
         ("rejected", "180.00"),
         ("expired", "180.00"),
     ]
-    assert sum("needs approval" in message.shown for message in people.dm()) == 1
+    assert sum(": your request for" in message.shown for message in people.dm()) == 1
     assert not slack.refused
 
 
