@@ -90,7 +90,7 @@ def _when(words: str) -> dict[str, Any]:
     when: dict[str, Any] = {}
     for day in days_in(words):
         if not re.search(r"\b(not|instead of) (on )?$", words[: day.start()]):
-            when["day"] = day[0]
+            when["day"], when["only_that_day"] = day[0], day[0] != "next week"
     for clock in clocks_in(words):
         is_latest = _NO_LATER.search(words[: clock.start()]) or "earliest" in when
         when["latest" if is_latest else "earliest"] = clock[0]
