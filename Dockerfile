@@ -9,7 +9,7 @@ FROM python:3.11-slim-bookworm
 # Redis is for a container that is given no REDIS_URL. Debian keeps only its latest version, so a pin would break.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends redis-server \
+    && apt-get install --yes --no-install-recommends libfribidi0 redis-server \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --home-dir /data frontdesk \
     && install --directory --owner frontdesk --group frontdesk --mode 700 /data
