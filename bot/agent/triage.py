@@ -17,7 +17,7 @@ from bot.slack.place import Place
 from bot.slack.text import clip, one_line
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop import customers, requests
-from shop.customers import Contact
+from shop.customers import Contact, Customer
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -68,6 +68,9 @@ class SaveContact(Task):
 
     user: str
 
+    def reads(self, tx: Tx) -> list[str]:
+        return [Contact.key(self.user)]
+
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
         try:
             contact = await desk.slack.contact(self.user)
@@ -78,7 +81,7 @@ class SaveContact(Task):
             await customers.save_contact(tx, contact)
             tx.finish()
 
-        await desk.store.transact(save, [Contact.key(self.user)], lease=lease)
+        await desk.store.transact(save, lease=lease)
 
 
 class Classify(Task):
@@ -91,9 +94,11 @@ class Classify(Task):
     def lane(self) -> str:
         return f"triage:{self.place.key}"
 
+    def reads(self, tx: Tx) -> list[str]:
+        return [memory.Thread.key(self.place.key), *outages.watched_keys(tx, self.user)]
+
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        wanted = [memory.Thread.key(self.place.key), *outages.watched_keys(desk.store.assume(), self.user)]
-        now, triage, tokens = await desk.store.begin(wanted, lease), None, 0
+        now, triage, tokens = await self.begin(desk, lease), None, 0
         if desk.model and self.text and await outages.may_ask(desk, now, self.user):
             earlier = (await memory.load(now, self.place)).transcript(LINES_OF_CONVERSATION)
             conversation = f"{earlier}\n\nThe message to classify: {self.text}"
@@ -108,7 +113,8 @@ class Classify(Task):
                 answers.send(tx, self.place, safety_warning(self.text, filed.summary))
             tx.finish()
 
-        await desk.store.transact(record, [Ticket.key(self.place.key)], lease=lease)
+        wanted = [Ticket.key(self.place.key), cases.Case.key(self.place.conversation), Customer.key(self.user)]
+        await desk.store.transact(record, wanted, lease=lease)
 
 
 async def _file(tx: Tx, place: Place, user: str, text: str, files: Sequence[str], by_model: Triage | None) -> Triage:
