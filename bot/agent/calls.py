@@ -11,7 +11,7 @@ from bot.agent import own_words
 from bot.agent.desk import AgentVisit
 from bot.agent.model import Reply, ToolCall
 from bot.agent.padding import is_padding
-from bot.cards import answers
+from bot.cards import answers, priced
 from bot.conversation.memory import HeldCard, Thread, remember
 from bot.tools._base import WAITING, Outcome, Result, Tool, Visit
 from bot.tools.confirm import Confirm
@@ -159,7 +159,8 @@ def _called(tool: Tool) -> Tool:
 
 
 def _effects(tx: Tx) -> tuple[list[list[str]], int]:
-    return [command for command in tx.commands() if not command[1].startswith(Thread.key(""))], len(tx.pushes)
+    harmless = (Thread.key(""), *priced.KEYS)
+    return [command for command in tx.commands() if not command[1].startswith(harmless)], len(tx.pushes)
 
 
 def _fingerprint(tool: Tool) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bot.slack.blocks import MOST_BLOCKS, Card, notice, prose
+from bot.slack.live import has_live_part
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import mention
@@ -18,7 +19,8 @@ def as_messages(words: str, cards: Iterable[tuple[Card, bool]]) -> list[Card]:
     """As few as will do. Each card comes with whether its buttons can be used once, which a message can hold one of."""
     messages = [prose(words)] if words else []
     has_single_use = False
-    for card, single_use in cards:
+    # A live card ends its message.
+    for card, single_use in sorted(cards, key=lambda each: has_live_part(each[0])):
         joined = card.after(messages[-1]) if messages and not (has_single_use and single_use) else None
         if joined and len(joined.as_blocks()) <= MOST_BLOCKS:
             messages[-1], has_single_use = joined, has_single_use or single_use

@@ -1,16 +1,20 @@
 """The cards that ask a customer before anything is done."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
 
 from bot.cards import wording
+from bot.cards.priced import FOLLOWED_FOR
 from bot.slack.blocks import Card, actions, card, context, section, table
 from bot.slack.desk import Desk
 from bot.slack.live import live_card
 from bot.slack.text import escape
+from shop import catalog, customers
 from shop.bookings import Booking
 from shop.errors import Refusal
+from shop.requests import Request
 from shop.setup import Setup
 from shop.storage import keys
 from shop.storage.record import Record
@@ -21,25 +25,40 @@ KEPT_FOR = timedelta(days=30)
 
 
 class Question(Record):
-    """A card that waits for a press. It is retired once it has had one, or once its booking changes."""
+    """A card that waits for a press. It is retired once it has had one, or once what it asks about changes."""
 
     kind = "question"
     lifetime = KEPT_FOR
 
     card: Card
+    until: datetime | None = None
     booking: str = ""
     booking_as_asked: str = ""
+    request: str = ""
+    services: list[str] = []
+    price_as_asked: str = ""
     # A digest of the facts that it shows.
     shown: str = ""
     # What it says in place of its buttons.
     answer: str = ""
 
 
-async def ask(tx: Tx, customer: str, topic: str, asking: Card, about: Booking | None, shown: str = "") -> Card:
+async def ask(
+    tx: Tx,
+    customer: str,
+    topic: str,
+    asking: Card,
+    about: Booking | None,
+    shown: str = "",
+    services: Sequence[str] = (),
+    request: str = "",
+) -> Card:
     """A later question on the same topic takes the place of this one."""
-    question = Question(id=_id(customer, topic), card=asking, shown=shown)
+    question = Question(id=_id(customer, topic), card=asking, shown=shown, services=list(services), request=request)
+    question.until = tx.now + FOLLOWED_FOR
     if about:
         question.booking, question.booking_as_asked = about.id, wording.booking_line(tx.setup, about)
+    question.price_as_asked = await _price(tx, question)
     await tx.get(Question, question.id)
     tx.put(question)
     tx.do("SADD", _asked_of(customer), question.id)
@@ -67,14 +86,20 @@ async def erase(tx: Tx, customer: str) -> None:
 @live_card("question", Question)
 async def question_card(desk: Desk, tx: Tx, id: str) -> Card:
     question = await tx.get(Question, id)
-    if not question:
-        return Card("This question is closed.")
-    if question.answer:
+    if question and question.answer:
         return Card(question.answer)
+    if not question or (question.until and not tx.is_before(question.until)):
+        return Card("This question is closed.")
+    if question.request and (await tx.need(Request, question.request)).status != "waiting":
+        return Card(f"{question.request} no longer waits for staff, so this question is closed.")
     if question.booking:
         now = wording.booking_line(tx.setup, await tx.need(Booking, question.booking))
         if now != question.booking_as_asked:
             return Card(f"{question.booking} has changed since I asked about it, so this question is closed.")
+    if await _price(tx, question) != question.price_as_asked:
+        return card(
+            "⚠️ The price has changed since I asked. Press Confirm to see it first.", question.card.as_blocks()[-1]
+        )
     return question.card
 
 
@@ -117,6 +142,19 @@ def move_or_book(setup: Setup, booking: Booking, service_ids: list[str], search:
 
 def confirmed(title: str, facts: dict[str, str]) -> str:
     return escape(f"☑️ You confirmed. {title}: {', '.join(fact for fact in facts.values() if fact)}")
+
+
+async def _price(tx: Tx, question: Question) -> str:
+    """What its services would cost now."""
+    if not question.services:
+        return ""
+    tx.depend_on(keys.SETUP_REVISION)
+    customer = await customers.get(tx, question.id.partition("/")[0])
+    earlier = (await tx.need(Booking, question.booking)).plan.quote if question.booking else None
+    try:
+        return wording.price(tx.setup, catalog.quote(tx.setup, question.services, customer.tier, earlier))
+    except Refusal:
+        return ""
 
 
 def _id(customer: str, topic: str) -> str:

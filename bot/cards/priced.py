@@ -38,7 +38,7 @@ class Prices(BaseModel):
 
     async def draw(self, tx: Tx, customer: Customer) -> Card:
         services = [tx.setup.services[id] for id in self.service_ids if id in tx.setup.services]
-        return choices.prices(tx.setup, customer, services) if services else RETIRED
+        return choices.matches(tx.setup, customer, services) if services else RETIRED
 
 
 class PriceList(BaseModel):
@@ -98,6 +98,10 @@ class PricedCard(Record):
     shows: Annotated[Prices | PriceList | Times, Field(discriminator="of")]
     first_said: str
     until: datetime
+
+
+# Writing these changes nothing in the shop.
+KEYS = (PricedCard.key(""), keys.mark("priced", ""))
 
 
 async def show(tx: Tx, customer: Customer, shows: Prices | PriceList | Times) -> Card:

@@ -140,6 +140,10 @@ def on_live_cards_only(button: Block) -> Block:
     return button | {"action_id": button["action_id"] + LIVE_ONLY}
 
 
+def has_live_part(card: Card) -> bool:
+    return any(block["type"] == PLACEHOLDER for block in card.blocks or ())
+
+
 def split(card: Card) -> Iterator[tuple[Card | None, str]]:
     """The messages that a card makes, each as its fixed part and the live card that ends it, if one does."""
     for block in card.blocks or ():
@@ -148,7 +152,7 @@ def split(card: Card) -> Iterator[tuple[Card | None, str]]:
         if "block_id" not in block and any(each.get("action_id", "").endswith(LIVE_ONLY) for each in controls):
             raise TypeError("This card would go out of date. Draw it with @live_card.")
     fixed: list[Block] = []
-    if not any(block["type"] == PLACEHOLDER for block in card.blocks or ()):
+    if not has_live_part(card):
         yield card, ""
         return
     text = card.text.strip()

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.cards import choices, wording
+from bot.cards import priced, wording
 from bot.slack.blocks import notice
 from bot.tools._arguments import Clock, Day, ServiceId
 from bot.tools._base import Label, Outcome, Result, Visit
@@ -44,16 +44,15 @@ class CheckAvailability(AboutBookings):
         }
         if quote:
             result |= {"service_ids": quote.service_ids, "total": wording.price(setup, quote)}
-        card = choices.times(
-            setup,
-            visit.customer,
-            offer.starts,
-            quote,
+        times = priced.Times(
+            starts=offer.starts,
+            service_ids=quote.service_ids if quote else [],
             bike_label=self.bike_label or "",
             booking_id=booking_id,
             changing_work=bool(self.service_ids),
             later=offer.later,
         )
+        card = await priced.show(visit.tx, await customers.get(visit.tx, visit.customer), times)
         if note:
             result["note"], card = note, card.after(notice(note))
         return Outcome(result, card, essential=bool(offer.starts))

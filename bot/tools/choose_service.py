@@ -1,6 +1,6 @@
 from pydantic import NonNegativeInt
 
-from bot.cards.service_menu import service_menu
+from bot.cards import priced
 from bot.slack.blocks import Card
 from bot.slack.text import escape
 from bot.tools._base import Label, Outcome, Tool, Visit
@@ -25,13 +25,5 @@ class ChooseService(Tool):
             question = f"What shall I add to {escape(catalog.quote(setup, self.chosen, customer.tier).work)}?"
         elif self.slot_id:
             question = f"What shall I book for {hours.say_when(calendar.slot_start(setup, self.slot_id))}?"
-        card = service_menu(
-            setup,
-            customer,
-            self.category,
-            self.page,
-            chosen=self.chosen,
-            slot_id=self.slot_id,
-            bike_label=self.bike_label,
-        )
+        card = await priced.show(visit.tx, customer, priced.PriceList(**self.model_dump()))
         return Outcome({"shown": "the catalog"}, card.after(Card(question)))

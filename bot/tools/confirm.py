@@ -72,7 +72,8 @@ class Confirm(Tool):
         card = confirmations.question(visit.customer, *preview, button, changed=self.changed or bool(self.shown))
         booking_id = getattr(call, "booking_id", None)
         about = await bookings.own(visit.tx, visit.customer, booking_id) if booking_id else None
-        card = await confirmations.ask(visit.tx, visit.customer, topic, card, about, shown)
+        services, request = getattr(call, "service_ids", None) or (), getattr(call, "request_id", None) or ""
+        card = await confirmations.ask(visit.tx, visit.customer, topic, card, about, shown, services, request)
         facts = {name: fact for name, fact in preview.facts.items() if fact}
         result = {"status": NOT_DONE, "card": preview.title} | facts
         private = bool(about and about.id not in visit.thread.bookings)

@@ -1,7 +1,6 @@
 from pydantic.json_schema import SkipJsonSchema
 
-from bot.cards import choices, wording
-from bot.cards.service_menu import service_menu
+from bot.cards import choices, priced, wording
 from bot.slack.blocks import notice
 from bot.tools._arguments import Search, ServiceId
 from bot.tools._base import Outcome, Visit
@@ -30,7 +29,8 @@ class LookupService(AboutBookings):
             for service, quote in zip(services, quotes, strict=True)
         ]
         more = len(matches or setup.services) > len(services)
-        card = choices.matches(setup, customer, services) if matches else service_menu(setup, customer)
+        shows = priced.Prices(service_ids=[service.id for service in services]) if matches else priced.PriceList()
+        card = await priced.show(visit.tx, customer, shows)
         if self.query and not matches:
             apology = "No service goes by that name. This is what we do:"
             return Outcome({"note": apology, "services": listed}, card.after(notice(apology)))

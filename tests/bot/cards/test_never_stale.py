@@ -10,19 +10,20 @@ import random
 import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
 from bot.cards.wording import status, when
 from bot.listeners.overview import morning
-from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER, STAFF
+from bot.sandbox import ADMIN, CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
 from bot.sandbox.blocks import controls, label_of
 from bot.slack import live
-from shop import hours
+from shop import catalog, customers, hours
 from shop.customers import Customer
 from shop.requests import Request
 from shop.storage import keys
+from shop.storage.tx import Tx
 from tests.support.rig import ZONE
 
 CUSTOMERS = (CUSTOMER, OTHER_CUSTOMER)
@@ -48,7 +49,8 @@ class History:
         self.copies, self.log = [], []
 
     async def step(self):
-        weights = {self.ask: 8, self.press: 10, self.press_old_copy: 3, self.add_work: 1, self.own: 1, self.wait: 2}
+        weights = {self.ask: 8, self.press: 10, self.press_old_copy: 3, self.add_work: 1, self.own: 3, self.wait: 2}
+        weights[self.book_in_the_channel] = 1
         await self.random.choices(list(weights), list(weights.values()))[0]()
         await self.desk.settle()
         self.copies += [each for each in surfaces(self.desk) if each not in self.copies]
@@ -63,12 +65,24 @@ class History:
                 ("lookup_order", {"order_id": "A-1002"}),
                 ("list_bookings", {}),
                 ("list_orders", {}),
+                ("lookup_service", {"service_ids": ["flat-fix"]}),
+                ("check_availability", {"service_ids": ["flat-fix"]}),
                 ("confirm", {"calling": "cancel_booking"}),
                 ("ask_for_person", {}),
             ]
         )
         self.log.append((customer, tool, arguments))
         await self.desk.call(tool, customer, **arguments)
+
+    async def book_in_the_channel(self):
+        customer, text = (
+            self.random.choice(CUSTOMERS),
+            self.random.choice(
+                [f"Book a flat repair on {self.day()} at 15:00", "Book a full overhaul tomorrow at 10am", "My bookings"]
+            ),
+        )
+        self.log.append((customer, "in the channel", text))
+        await self.slack.say(customer, text, HELP_CHANNEL)
 
     async def press(self, among=None):
         buttons = [
@@ -83,8 +97,9 @@ class History:
         user = json.loads(button["value"])[0] if action(button) == "tool" else STAFF
         self.log.append((user, label_of(button), button["value"]))
         await self.slack.use(user, surface, block, button)
-        if self.slack.modal(STAFF):
-            await self.slack.submit(STAFF, {"day": str(self.day()), "time": "13:00"})
+        if form := self.slack.modal(STAFF):
+            has_a_time = any(block.get("block_id") == "time" for block in form.blocks)
+            await self.slack.submit(STAFF, {"day": str(self.day()), "time": "13:00"} if has_a_time else {})
             self.slack.close_modal(STAFF)
 
     async def press_old_copy(self):
@@ -100,7 +115,15 @@ class History:
                 self.slack.close_modal(STAFF)
 
     async def own(self):
-        line = self.random.choice([f"close {self.day()}", f"reopen {self.day()}", "fact set address 3 Mill Lane"])
+        line = self.random.choice(
+            [
+                f"close {self.day()}",
+                f"reopen {self.day()}",
+                "fact set address 3 Mill Lane",
+                f"price flat-fix {self.random.randrange(21, 40)}",
+                f"tier give @{self.random.choice(CUSTOMERS)} {self.random.choice(['member', 'standard'])}",
+            ]
+        )
         self.log.append((ADMIN, line))
         answer = await self.slack.command(ADMIN, f"/desk {line}")
         if "Confirm" in answer.buttons:
@@ -122,8 +145,17 @@ def kind_of(button):
     return json.loads(button["value"])[1] if action(button) == "tool" else label_of(button)
 
 
+def in_the_channel(desk, user):
+    asked = [each for each in desk.slack.messages(HELP_CHANNEL) if each.user == user]
+    return [answer for each in asked for answer in desk.under(each)]
+
+
+def told_to(desk, user):
+    return desk.dm(user) + in_the_channel(desk, user)
+
+
 def surfaces(desk):
-    messages = [each for user in CUSTOMERS for each in desk.dm(user)] + desk.staff_cards()
+    messages = [each for user in CUSTOMERS for each in told_to(desk, user)] + desk.staff_cards()
     return [*messages, *(desk.slack.home(user) for user in (*CUSTOMERS, STAFF))]
 
 
@@ -136,6 +168,7 @@ class Records:
     refunds: dict
     requests: dict
     offers: set
+    tiers: dict
 
     @classmethod
     async def of(cls, desk):
@@ -144,15 +177,20 @@ class Records:
         listed = {id for customer in await tx.many(Customer, CUSTOMERS) for id in customer.offers}
         offers = {each.id for each in asked if each.id in listed and tx.now < each.expires and tx.local < each.offer}
         by_id = [{each.id: each for each in some} for some in (await desk.bookings(), await desk.refunds(), asked)]
-        return cls(tx, *by_id, offers)
+        tiers = {user: (await customers.get(tx, user)).tier for user in CUSTOMERS}
+        return cls(tx, *by_id, offers, tiers)
 
     def allow(self, button):
         if action(button) == "tool":
-            _, tool, given, *_ = json.loads(button["value"])
+            user, tool, given, *_ = json.loads(button["value"])
             booking = self.bookings.get(given.get("booking_id"))
             match tool:
                 case "withdraw_request":
                     return self.requests[given["request_id"]].is_open
+                case "book_repair" if "price_shown" in given:
+                    quote = catalog.quote(self.tx.setup, given["service_ids"], self.tiers[user])
+                    is_open = hours.open_spans(self.tx.setup, date.fromisoformat(given["slot_id"][:10]))
+                    return is_open and given["price_shown"] == catalog.say_price(self.tx.setup, quote)
                 case "accept_offer":
                     return given["request_id"] in self.offers
                 case "accept_estimate" | "decline_estimate":
@@ -207,7 +245,7 @@ async def check(desk, seen):
                 assert status(booking) in text and when(booking.plan)[-11:] in text, text
 
     for user in CUSTOMERS:
-        home, told = desk.slack.home(user), "\n".join(each.shown for each in desk.dm(user))
+        home, told = desk.slack.home(user), "\n".join(each.shown for each in told_to(desk, user))
         own = [each for each in records.bookings.values() if each.customer == user]
         assert set(re.findall(r"B-\w{5}", home.shown)) == {each.id for each in own if each.is_open}
         assert home.shown.count("Waiting for staff") == sum(each.customer == user for each in waiting)
@@ -215,6 +253,11 @@ async def check(desk, seen):
         assert told.count("This needs approval") == sum(each.customer == user for each in waiting)
         unpaid = [each for each in records.refunds.values() if (each.customer, each.status) == (user, "approved")]
         assert told.count("Staff will send the money") == len(unpaid)
+        said_ready = [each for each in told_to(desk, user) if "is ready to collect" in each.shown]
+        assert sum("Since then" not in each.shown for each in said_ready) == sum(each.status == "ready" for each in own)
+        others = {id for id, each in records.bookings.items() if each.customer != user}
+        assert not others & set(re.findall(r"B-\w{5}", told))
+        assert not any("A-100" in each.shown for each in in_the_channel(desk, user))
 
     assert sum("needs approval" in card.shown for card in desk.staff_cards()) == len(waiting)
     for card in desk.staff_cards():
@@ -239,9 +282,8 @@ async def check(desk, seen):
             assert drawing.digest == posted.digest, posted.id
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 3))))
-async def test_no_card_disagrees_with_its_record(menu_desk, seed):
-    desk, history, seen = menu_desk, History(menu_desk, seed), Counter()
+async def play(desk, seed):
+    history, seen = History(desk, seed), Counter()
     await desk.do(morning.post_list)
     for user in (*CUSTOMERS, STAFF):
         await desk.slack.open_home(user)
@@ -254,5 +296,19 @@ async def test_no_card_disagrees_with_its_record(menu_desk, seed):
         except AssertionError as error:
             error.add_note("\n".join(map(str, history.log)))
             raise
+    return seen
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 3))))
+async def test_no_card_disagrees_with_its_record(desk, seed):
+    seen = await play(desk, seed)
     assert not await desk.store.redis.keys(keys.set_aside("*"))
     assert {"Approve", "withdraw_request", "cancel_booking"} <= set(+seen), "the history never got anywhere"
+
+
+@pytest.mark.parametrize("deaf", ["paused:", "home:", "day:", "request:"])
+async def test_a_kind_of_card_that_follows_nothing_is_caught(desk, monkeypatch, deaf):
+    watch = Tx.watch
+    monkeypatch.setattr(Tx, "watch", lambda tx, key, work, *rest: f'"{deaf}' in work or watch(tx, key, work, *rest))
+    with pytest.raises(AssertionError):
+        await play(desk, seed=0)
