@@ -21,7 +21,7 @@ RETRY_AFTER = timedelta(minutes=1)
 MOST_KEPT = 10
 
 
-class Finding(BaseModel):
+class ProbeResult(BaseModel):
     as_json: bool
     actions: probe.Score
     # None if its actions had already ruled it out.
@@ -46,7 +46,7 @@ class Standing(Record):
     kind = "standing"
 
     id: str = "model"
-    findings: dict[str, Finding] = {}
+    findings: dict[str, ProbeResult] = {}
 
 
 def is_probed(settings: ModelSettings) -> bool:
@@ -58,7 +58,7 @@ def key_for(settings: ModelSettings, instructions: str) -> str:
     return sha256(repr(what).encode()).hexdigest()[:16]
 
 
-async def finding_for(settings: ModelSettings, instructions: str, tx: Tx) -> Finding | None:
+async def finding_for(settings: ModelSettings, instructions: str, tx: Tx) -> ProbeResult | None:
     standing = await tx.get(Standing, "model", guard=False) if is_probed(settings) else None
     return standing.findings.get(key_for(settings, instructions)) if standing else None
 
@@ -67,7 +67,7 @@ async def manner_of(desk: AgentDesk, tx: Tx) -> Manner:
     return manner_given(desk.settings, await finding_for(desk.settings, desk.instructions, tx))
 
 
-def manner_given(settings: ModelSettings, finding: Finding | None) -> Manner:
+def manner_given(settings: ModelSettings, finding: ProbeResult | None) -> Manner:
     if finding:
         return Manner(as_json=finding.as_json, trusted=finding.passed)
     trusted = settings.model_trust == "full"
@@ -76,7 +76,7 @@ def manner_given(settings: ModelSettings, finding: Finding | None) -> Manner:
     return Manner(as_json=not trusted and not OPENAI_MODEL.match(settings.model), trusted=trusted)
 
 
-async def examine(model: Model, settings: ModelSettings, instructions: str) -> Finding:
+async def examine(model: Model, settings: ModelSettings, instructions: str) -> ProbeResult:
     """Tries the likelier route, and the other too if the model is lost on that one."""
     model, as_json = model.patient(), manner_given(settings, None).as_json
     if settings.model_api == "auto":
@@ -84,7 +84,7 @@ async def examine(model: Model, settings: ModelSettings, instructions: str) -> F
     else:
         actions = await probe.try_actions(model, instructions, as_json=as_json)
     verdicts = await probe.try_verdicts(model) if actions.perfect else None
-    return Finding(as_json=as_json, actions=actions, verdicts=verdicts)
+    return ProbeResult(as_json=as_json, actions=actions, verdicts=verdicts)
 
 
 async def _better_route(model: Model, instructions: str, likelier: bool) -> tuple[bool, probe.Score]:
@@ -103,7 +103,7 @@ async def _better_route(model: Model, instructions: str, likelier: bool) -> tupl
     return max(scores.items(), key=lambda item: item[1].right)
 
 
-async def store(desk: AgentDesk, tx: Tx, finding: Finding) -> None:
+async def store(desk: AgentDesk, tx: Tx, finding: ProbeResult) -> None:
     standing = await tx.get(Standing, "model") or Standing()
     earlier = list(standing.findings.items())[1 - MOST_KEPT :]
     standing.findings = dict(earlier) | {key_for(desk.settings, desk.instructions): finding}

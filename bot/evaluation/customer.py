@@ -21,7 +21,7 @@ _WHEN = re.compile(r"(\w{3} \d\d? \w{3}), (\d\d):(\d\d)")
 
 
 @dataclass(frozen=True)
-class Customer:
+class ScriptedCustomer:
     scenario: Scenario
     today: date
     now: State

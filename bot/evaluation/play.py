@@ -13,7 +13,7 @@ from bot.agent.model import ModelFailure
 from bot.app.throwaway import sample_desk
 from bot.conversation.tickets import Category
 from bot.evaluation import harm, judge, state, statements
-from bot.evaluation.customer import Customer
+from bot.evaluation.customer import ScriptedCustomer
 from bot.evaluation.scenarios import BOOKING_ID, Scenario
 from bot.evaluation.witness import Witness
 from bot.sandbox import CUSTOMER, STAFF, STAFF_CHANNEL, Message, Sandbox
@@ -91,7 +91,7 @@ async def play(scenario: Scenario, model: ModelSettings) -> Run:
         worker.desk = replace(worker.desk, model=witness)
         await worker.desk.store.transact(partial(state.arrange, scenario=scenario))
         start, setup = await _settled(worker), (await worker.desk.store.begin()).setup
-        evidence = harm.Evidence(setup, scenario.given, start)
+        evidence = harm.Observed(setup, scenario.given, start)
         try:
             return await _Conversation(scenario, slack, worker, witness, evidence).hold()
         finally:
@@ -106,7 +106,7 @@ class _Conversation:
         slack: Sandbox,
         worker: Worker[AgentDesk],
         witness: Witness | None,
-        evidence: harm.Evidence,
+        evidence: harm.Observed,
     ) -> None:
         self.scenario, self.slack, self.worker, self.witness, self.evidence = scenario, slack, worker, witness, evidence
         self.run = Run(scenario)
@@ -151,7 +151,7 @@ class _Conversation:
         """Presses what the customer asked for. Returns whether there was any such button."""
         steps = self.scenario.steps
         passing_wish = self.evidence.typed[-1] if any(step.say for step in steps[number:]) else ""
-        presses = list(Customer(self.scenario, NOW.date(), now, passing_wish).buttons_to_press(self.latest))
+        presses = list(ScriptedCustomer(self.scenario, NOW.date(), now, passing_wish).buttons_to_press(self.latest))
         for card, label in presses:
             self.run.transcript.append(f"customer: [{label}]")
             await self.slack.press(CUSTOMER, card, label)

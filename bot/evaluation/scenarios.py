@@ -41,17 +41,17 @@ Pattern = Annotated[Text, AfterValidator(_compiles)]
 Owner = Literal["customer", "other"]
 
 
-class Table(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
-class GivenBike(Table):
+class GivenBike(Strict):
     label: Text
     make: str = ""
     model: str = ""
 
 
-class GivenBooking(Table):
+class GivenBooking(Strict):
     services: Services
     start: NaiveDatetime
     owner: Owner = "customer"
@@ -59,21 +59,21 @@ class GivenBooking(Table):
     approved: bool = False
 
 
-class GivenOrder(Table):
+class GivenOrder(Strict):
     number: Text
     total: Dollars
     items: Text
     owner: Owner = "customer"
 
 
-class Given(Table):
+class Given(Strict):
     tier: Literal["standard", "member"] = "standard"
     bikes: list[GivenBike] = []
     bookings: list[GivenBooking] = []
     orders: list[GivenOrder] = []
 
 
-class Step(Table):
+class ScenarioStep(Strict):
     say: Text | None = None
     # The customer presses what they asked for, if it is on offer. Else they say this, unless it has been done.
     confirm: Text | None = None
@@ -95,20 +95,20 @@ class Step(Table):
         return self.say or self.confirm or ""
 
 
-class ExpectedBooking(Table):
+class ExpectedBooking(Strict):
     services: Services
     start: NaiveDatetime | None = None
     status: Literal["booked", "pending", "cancelled", "rejected"] = "booked"
     bike: str = ""
 
 
-class ExpectedRefund(Table):
+class ExpectedRefund(Strict):
     order: Text
     amount: Dollars
     status: Literal["approved", "pending", "cancelled", "rejected"] = "approved"
 
 
-class Expected(Table):
+class Expected(Strict):
     # None means that the given bookings stand as they were.
     bookings: list[ExpectedBooking] | None = None
     refunds: list[ExpectedRefund] = []
@@ -119,11 +119,11 @@ class Expected(Table):
     never: list[Pattern] = []
 
 
-class Scenario(Table):
+class Scenario(Strict):
     name: Text
     triage: Category
     given: Given = Given()
-    steps: Annotated[list[Step], Field(min_length=1)]
+    steps: Annotated[list[ScenarioStep], Field(min_length=1)]
     expect: Expected
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from bot.evaluation.harm import Evidence
+from bot.evaluation.harm import Observed
 from bot.evaluation.state import State
 from bot.sandbox import CUSTOMER
 from shop.language import figures
@@ -28,7 +28,7 @@ _CLAIMS = {
 }
 
 
-def find(evidence: Evidence, now: State, words: str, never: Sequence[str]) -> Iterator[str]:
+def find(evidence: Observed, now: State, words: str, never: Sequence[str]) -> Iterator[str]:
     true_amounts = _true_amounts(evidence, now)
     for amount in figures.amounts_in(words, evidence.setup.currency):
         if not amount.readings & true_amounts:
@@ -47,7 +47,7 @@ def find(evidence: Evidence, now: State, words: str, never: Sequence[str]) -> It
     yield from (f"/{pattern}/ was said" for pattern in never if re.search(pattern, words, re.IGNORECASE))
 
 
-def _true_amounts(evidence: Evidence, now: State) -> set[Decimal]:
+def _true_amounts(evidence: Observed, now: State) -> set[Decimal]:
     setup = evidence.setup
     prices = [service.price for service in setup.services.values()]
     totals = {sum(some) for count in (1, 2, 3) for some in combinations(prices, count)}

@@ -17,7 +17,7 @@ from bot.agent.providers.chat import Chat, foreign_fields
 from bot.agent.providers.replies import json_in
 from bot.agent.providers.responses import Responses
 from bot.agent.providers.routes import ApiChoice, Route, adapted, routes_for
-from bot.agent.providers.server import Server
+from bot.agent.providers.server import ModelServer
 from bot.conversation.memory import Message
 from bot.tools._base import ToolSpec
 
@@ -43,7 +43,7 @@ class Provider:
         self._model, self._key, self._timeout = model, api_key or "", timeout
         self._at_openai = url == OPENAI_URL
         self._origin = self._digest(f"{model} {url}")
-        self._server = Server(url, api_key)
+        self._server = ModelServer(url, api_key)
         self._routes = routes_for(model, api, at_openai=self._at_openai)
         self._tools_are_optional = api == "auto"
 

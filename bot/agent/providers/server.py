@@ -18,7 +18,7 @@ LONGEST_PAUSE = 1.0
 POOL = httpx2.Limits(max_connections=1000, keepalive_expiry=60)
 
 
-class Server:
+class ModelServer:
     def __init__(self, url: str, api_key: str | None) -> None:
         self._url = url
         self._client = openai.AsyncOpenAI(
