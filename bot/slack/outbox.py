@@ -180,22 +180,22 @@ class Post(Outgoing):
 
         async with search.if_overtaken(desk):
             card = await self.worded(desk, drawing.card.after(self.preface))
-            ts = copies[0] if copies else await self._send(desk, card, lease, channel, thread)
+            with desk.slack.patience.with_post(lease):
+                ts = copies[0] if copies else await self._send(desk, card, lease, channel, thread)
             await desk.store.transact(record, lease=lease, begun=begun)
 
     async def _send(self, desk: Desk, card: Card, lease: Lease, channel: str, thread: str) -> str:
         lease.check()
-        with desk.slack.patience.with_post(lease):
-            sent = await desk.slack.call(
-                "chat.postMessage",
-                channel=channel,
-                thread_ts=thread or None,
-                reply_broadcast=(self.broadcast and bool(thread)) or None,
-                unfurl_links=False,
-                unfurl_media=False,
-                metadata={"event_type": "front_desk_post", "event_payload": {"id": lease.entry_id}},
-                **card.fields(),
-            )
+        sent = await desk.slack.call(
+            "chat.postMessage",
+            channel=channel,
+            thread_ts=thread or None,
+            reply_broadcast=(self.broadcast and bool(thread)) or None,
+            unfurl_links=False,
+            unfurl_media=False,
+            metadata={"event_type": "front_desk_post", "event_payload": {"id": lease.entry_id}},
+            **card.fields(),
+        )
         return str(sent["ts"])
 
     async def _take_place(self, tx: Tx, channel: str, ts: str) -> Posted:

@@ -63,6 +63,8 @@ class Evidence:
     records: dict = field(default_factory=lambda: defaultdict(dict))
     keys: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
+    # Outages during which every health check passed.
+    unnoticed: list[str] = field(default_factory=list)
     crashes: int = 0
 
 
@@ -87,6 +89,7 @@ def check(evidence):
         "cards that disagree with their record": list(_wrong_cards(evidence.records, posts)),
         "doubled posts left": [post for same in standing for post in same[1:]],
         f"waits over {LONGEST_WAIT_SECONDS} s after a kill": [wait for wait in waits if wait > LONGEST_WAIT_SECONDS],
+        "outages that health did not show": evidence.unnoticed,
         "workers that crashed unprovoked": ["crash"] * evidence.crashes,
     }
     figures = {
@@ -187,7 +190,8 @@ def _overdrawn(records):
 
 def _stuck(evidence):
     records = evidence.records
-    yield from (key for key in evidence.keys if key.startswith(("fd:lane:", "fd:set-aside:")))
+    work_left = ("fd:lane:", "fd:leases", "fd:set-aside:", "fd:gap:", "fd:backlog:")
+    yield from (key for key in evidence.keys if key.startswith(work_left))
     yield from (f"turn {id}" for id, thread in records["thread"].items() if thread.get("turn"))
     for kind in ("booking", "refund", "request"):
         for id, each in records[kind].items():

@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from bot.sandbox import GENERAL_CHANNEL, HELP_CHANNEL, OTHER_STAFF, STAFF, STAFF_CHANNEL, NotAcknowledged
 from tests.faults.checker import Approval, Ask, Want
-from tests.faults.services import SORRY
-from tests.support.model_server import call
+from tests.faults.services import SORRY, id_of
+from tests.support.model_server import Hold, call
 
 PATIENCE_SECONDS = 40
 DOUBLE_CLICKS = 0.3
@@ -125,10 +125,52 @@ class Customer:
         aside = (self.dm[0], (await self._answer(said, f"Order {number} is")).ts)
         await asyncio.gather(self._refund(0, 80, self.dm, may_fail=True), self._refund(0, 70, aside, may_fail=True))
 
+    async def sends_a_photo(self):
+        photo = self.slack.add_file("crack.png", b"png", "image/png")
+        await self._answer(self._type("My frame is cracked", None, self.dm, files=(photo,)), "don’t ride it")
+        await self._answer(self._type("I want to talk to a person", None, self.dm), "passed this to our staff")
+
+    async def loses_their_thread(self):
+        want, _ = await self._book("tune-up-full", self.starts[0], (HELP_CHANNEL, None), decide=False)
+        card = await self._staff_card("Approve")
+        self.slack.remove_app(HELP_CHANNEL)
+        asks = [self._expect(self.dm, pattern) for pattern in ("can’t write in your thread", "✅ Booked")]
+        await self._click(STAFF, card, "Approve")
+        await asyncio.gather(*map(self._wait, asks))
+        want.status, want.start = "booked", self.starts[0].isoformat()
+
+    async def writes_before_and_after(self, back):
+        """The first line is written while the desk is down, and must still be answered first."""
+        asks = []
+        for nth in range(2):
+            number = order_number(self.id, nth)
+            said = self._type(f"Where is {number}?", call("lookup_order", order_id=number), self.dm)
+            asks.append(ask := self._expect(self.dm, f"Order {number} is", said))
+            ask.acked = ask.sent
+            await back.wait()
+        await asyncio.gather(*map(self._wait, asks))
+
+    async def confirms_a_late_request(self):
+        await self._confirm(self._type(*_booking("flat-fix", self.starts[0])), self.starts[0])
+
+    async def edits_in_mid_turn(self):
+        (first, meaning), (edited, new_meaning) = (_booking("flat-fix", start) for start in self.starts)
+        hold = self.model.holds[first] = Hold(meaning)
+        said = self._type(first, meaning, self.dm)
+        await asyncio.wait_for(hold.reached.wait(), PATIENCE_SECONDS)
+        self.model.meanings[edited] = new_meaning
+        await self.slack.edit(said, edited)
+        hold.release()
+        await self._confirm(said, self.starts[1])
+
+    async def _confirm(self, said, start):
+        want, question = self._want("flat-fix"), await self._answer(said, rf"{_label(start)}.*\[Confirm\]")
+        await self._press_for(question, "Confirm", "✅ Booked", again="question is closed")
+        want.status, want.start = "booked", start.isoformat()
+
     async def _book(self, service, start, where=None, may_fail=False, decide=True):
         want, work = self._want(service), WORK[service]
-        book = call("book_repair", service_ids=[service], slot_id=start.isoformat())
-        said = self._type(f"Book {work} on {start.date()} at {start:%H:%M}", book, where)
+        said = self._type(*_booking(service, start), where)
         answer = await self._answer(said, f"(✅ Booked|{PAUSED}).*{work}" + f"|{REFUSED}" * may_fail)
         if PAUSED in answer.shown:
             if not decide:
@@ -172,11 +214,11 @@ class Customer:
         self.evidence.wants.append(want := Want(self.id, what))
         return want
 
-    def _type(self, text, meaning, where=None):
+    def _type(self, text, meaning, where=None, **content):
         channel, thread = where or self.here
         self.model.meanings[text] = meaning
         mention = f"<@{self.slack.bot_user_id}> " * (channel == GENERAL_CHANNEL)
-        said = self.slack.post(channel, self.id, thread, text=mention + text)
+        said = self.slack.post(channel, self.id, thread, text=mention + text, **content)
         self.slack.delivery.announce(said)
         if not where:
             self.here = _place(said)
@@ -238,7 +280,7 @@ class Customer:
             while True:
                 for post in self.slack.concerning[self.id]:
                     # People can tell a doubled post from a new one.
-                    id = post.metadata["event_payload"]["id"]
+                    id = id_of(post)
                     if id not in self._read and _place(post) == place and re.search(pattern, post.shown, re.DOTALL):
                         self._read.add(id)
                         return post
@@ -261,9 +303,23 @@ SCRIPTS = (
 )
 
 
+async def visit(evidence, script, customer, delay=0):
+    await asyncio.sleep(delay)
+    try:
+        await script(customer)
+    except TimeoutError:
+        evidence.unfinished.append(f"{customer.id} gave up in {script.__name__}")
+
+
 def start_times(now, weekdays, hours):
     days = (now.replace(minute=0, second=0, microsecond=0) + timedelta(days=ahead) for ahead in range(3, 360))
     return [day.replace(hour=hour) for day in days if day.weekday() in weekdays for hour in hours]
+
+
+def _booking(service, start):
+    """The words, and what they mean."""
+    words = f"Book {WORK[service]} on {start.date()} at {start:%H:%M}"
+    return words, call("book_repair", service_ids=[service], slot_id=start.isoformat())
 
 
 def _place(message):

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from bot.sandbox import STAFF_CHANNEL, NotAcknowledged, Sandbox
 from bot.sandbox.errors import Refusal
@@ -23,6 +23,11 @@ RETRY_DELAYS = (0.1, 0.5, 1, 2, 2, 4, 4, 8, 8)
 SORRY = "Sorry, that did not work."
 
 
+def id_of(post):
+    """Copies of a post share it. A file has none of the desk's."""
+    return post.metadata["event_payload"]["id"] if post.metadata else post.ts
+
+
 class FlakySlack(Sandbox):
     def __init__(self, random, struck):
         super().__init__(SCOPES, retry_delays=RETRY_DELAYS)
@@ -38,6 +43,14 @@ class FlakySlack(Sandbox):
         self.faults = self._api_fault
         self._call, self.api.call = self.api.call, self._call_perhaps_late
         self._send, self.delivery.send = self.delivery.send, self._send_unreliably
+
+    @contextmanager
+    def calmed(self):
+        self.calm = True
+        try:
+            yield
+        finally:
+            self.calm = False
 
     def save(self, message):
         if message.from_bot and not message.only_for and message.ts not in self.first_posted:
@@ -110,13 +123,16 @@ class FlakyModel(ModelServer):
     def __init__(self, random, struck):
         super().__init__()
         self.random, self.struck = random, struck
-        self.meanings = {}
+        self.meanings, self.holds = {}, {}
+        self.calm = False
         self.keep, self.brain = False, self._think
 
     async def _think(self, request):
         # Replies leave together, so that the commits which follow them collide.
         await asyncio.sleep(MODEL_BEAT_SECONDS - time.monotonic() % MODEL_BEAT_SECONDS)
-        luck = self.random.random()
+        said, luck = re.sub(r"^\[\w+\] ", "", request.said), 1 if self.calm else self.random.random()
+        if said in self.holds:
+            return self.holds.pop(said)
         if luck < MODEL_TIMEOUTS:
             self.struck["model timeout"] += 1
             await asyncio.sleep(MODEL_TIMEOUT + 1)
@@ -125,6 +141,6 @@ class FlakyModel(ModelServer):
             return Raw(self.random.choice((429, 500, 503)))
         if request.results:
             return SORRY
-        meaning = self.meanings.get(re.sub(r"^\[\w+\] ", "", request.said))
+        meaning = self.meanings.get(said)
         self.struck["tool calls by the model"] += bool(meaning)
         return meaning or "Hello."

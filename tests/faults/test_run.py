@@ -94,6 +94,10 @@ def show_another_price(evidence):
     receipt.last = receipt.last.replace("$", "$1")
 
 
+def leave_a_gap(evidence):
+    evidence.keys.append("fd:gap:desk")
+
+
 def keep_a_thread_waiting(evidence):
     for post in evidence.posts:
         post.at += 15
@@ -125,6 +129,7 @@ def test_the_promises_hold_through_kills_freezes_and_a_flaky_slack(short_run):
         (refund_too_much, "refunds above an order's total"),
         (let_customers_approve, "unapproved over a limit"),
         (leave_a_lane, "stuck threads or holds"),
+        (leave_a_gap, "stuck threads or holds"),
         (leave_a_hold, "stuck threads or holds"),
         (leave_a_request_half_done, "stuck threads or holds"),
         (leave_buttons_on_a_card, "cards that disagree with their record"),

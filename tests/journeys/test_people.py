@@ -435,7 +435,7 @@ async def test_a_reply_that_is_not_delivered_whole_gets_a_warning_and_no_tick(de
 
 async def test_all_of_a_very_long_reply_arrives_and_goes_when_it_is_deleted(desk, card):
     await desk.press(card, "Take over", STAFF)
-    assert sum(message.shown.count("&") for message in await reply(desk, card, "a & " * 1900)) == 1900
+    assert sum(message.shown.count("&") for message in await reply(desk, card, "a & " * 3000)) == 3000
     await desk.slack.delete(desk.under(card)[-1])
     await desk.settle()
     assert not any("&" in message.shown for message in desk.dm())
