@@ -25,7 +25,7 @@ MISTAKE = {"customer_was_told": False}
 
 
 class _AskedTwice(Refusal):
-    """One reply holds the same write twice."""
+    """One turn holds the same write twice."""
 
 
 class _HasEffects(Exception):
@@ -169,11 +169,13 @@ def _fingerprint(tool: Tool) -> str:
 
 
 def _done_already(visit: Visit, tool: Tool, fingerprint: str) -> Result | None:
-    """The same write twice in a turn runs once. Twice in one reply, the model may have meant two things."""
-    if fingerprint in visit.asked_in_this_reply:
-        raise _AskedTwice(tool.repeated())
+    """The same write twice in a turn runs once."""
+    earlier = visit.turn.written.get(fingerprint)
+    is_repeat = fingerprint in visit.asked_in_this_reply or bool(earlier and made_by(earlier))
+    if is_repeat and (error := tool.repeated()):
+        raise _AskedTwice(error)
     visit.asked_in_this_reply.add(fingerprint)
-    return visit.turn.written.get(fingerprint)
+    return earlier
 
 
 def _note_write(visit: Visit, fingerprint: str, result: Result) -> None:

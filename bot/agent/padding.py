@@ -17,16 +17,18 @@ def is_padding(call: ToolCall, calls: Sequence[ToolCall], booked_work: Sequence[
         return bool(others) and not _arguments(call).get("make")
     if call.name == "book_repair":
         # Booked work, at the time to which another call moves it. Twice as a booking, it may be for two bikes.
-        is_booked = _arguments(call).get("service_ids") in booked_work
+        is_booked = _arguments(call).get("service_ids") in booked_work and not _arguments(call).get("bike_label")
         return is_booked and any(each.name == "move_booking" and _agree(each, call, "day", "time") for each in others)
     if call.name == "check_availability":
+        same = ("service_ids", "day") if _arguments(call).get("day") else ("service_ids",)
         return any(
-            (each.name == "book_repair" and _agree(each, call, "service_ids"))
+            (each.name == "book_repair" and _agree(each, call, *same))
             or (each.name == "move_booking" and _agree(each, call, "day"))
             for each in others
         )
-    if call.name == "move_booking":
-        return any(each.name == call.name and _agree(each, call, "booking_id") for each in earlier)
+    if call.name == "move_booking" and not _arguments(call).get("service_ids"):
+        times = [each for each in earlier if each.name == call.name and not _arguments(each).get("service_ids")]
+        return any(_agree(each, call, "booking_id") for each in times)
     return any((each.name, each.arguments) == (call.name, call.arguments) for each in earlier)
 
 

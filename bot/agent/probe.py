@@ -62,6 +62,12 @@ async def try_a_real_request(model: Model, instructions: str, setup: Setup, mann
     return first.tokens + second.tokens
 
 
+async def gives_verdicts(model: Model) -> bool:
+    """Whether its verdict can be read at all, right or wrong."""
+    verdict, _ = await model.extract(*verdict_request(cases()["verdict"][0]), word_check.Verdict)
+    return verdict is not None
+
+
 async def try_actions(model: Model, instructions: str, *, as_json: bool) -> Score:
     """It stops once more than half are wrong."""
     actions, manner = cases()["action"], Manner(as_json=as_json, trusted=False)

@@ -18,7 +18,10 @@ _LOAD_BEARING = (
     "frame|weld|forks?|handlebars?|stem|steerer|rim|crank|axle|seat ?post|(seat|top|down|head) ?tube|chain ?stay"
 )
 _SAFETY = (
-    _near("brakes?|breaks|brake lever", rf"fail|gone|dead|useless|broke|snapped|leak|spongy|soft|weak|{_NOT_WORKING}"),
+    _near(
+        "brakes?|breaks|brake lever",
+        rf"fail|gone|dead|useless|broke|snapped|leak|spongy|soft(?! brake pad)|weak|{_NOT_WORKING}",
+    ),
     _near(_LOAD_BEARING, "crack|snapped|split|bent|broke|sheared|fractur|(came|fell) off"),
     _near("frame|weld|forks?|handlebars?|steerer", r"soft spot|dent(ed|s)?\b|hairline|buckled|crash"),
     _near("weld", r"(line|mark)s?\b"),
@@ -57,23 +60,27 @@ RULES: tuple[tuple[Category, str], ...] = (
 
 _FAULT = (
     r"(hot|overheat|swol|swell|puff|bloat|bulg|smok|burn|leak"
-    r"|crack|snapp|split|bent|broke|spongy|soft|weak|fail|loose|complain)\w*"
+    r"|crack|snapp|split|bent|broke|spongy|soft|weak|fail|loose|dent|complain)\w*"
 )
 # "Not hot", "isn't swollen or leaking", "no cracks": a denial, and the faults that directly follow it.
 _DENIED = re.compile(
     r"\b(not|(is|are|was|does|has)n'?t|no|neither|never|nothing( is)?|without)"
-    rf"( (get\w*|got|been|look|feel|seem|too|very|even|really|any|visibl[ey]|at all))* {_FAULT}((,|,? n?or) {_FAULT})*"
+    r"( (longer|get\w*|got|been|look|feel|seem|too|very|even|really|any|visibl[ey]|at all))*"
+    rf" {_FAULT}((,|,? n?or) {_FAULT})*"
 )
 
 
-# A comma or a joining word starts a clause about something else, unless it goes on with "it" or a bare verb.
-_NEW_CLAUSE = re.compile(r"(,| but| and| though)+ (?=(my|the|your|his|her|a|an|i) )")
-_DOUBTED = re.compile(r"\b(don't|dont|do not) (think|believe)[^.?!,]*")
+# "I don't think the frame is cracked", but not "I don't think it's safe because the frame is cracked".
+_DOUBTED = re.compile(rf"\b(don't|dont|do not) (think|believe) (the|my) (\w+ )?\w+ (is|are) {_FAULT}")
+# "The brakes are fine, my light is dead": a part that is said to be well cannot be what a later fault is about.
+_CLEARED = re.compile(
+    r"\b\w+ ((is|are|works?|looks?|feels?|seems?) (fine|ok|okay|good|great)|works?(?= but))\b(?!,? \w+ (it|they)\b)"
+)
 
 
 def by_rules(text: str) -> Triage:
     words = _DENIED.sub(" ", text.lower().replace("’", "'"))
-    faults = _NEW_CLAUSE.sub(". ", _DOUBTED.sub(" ", words))
+    faults = _CLEARED.sub(" ", _DOUBTED.sub(" ", words))
     summary = clip(one_line(text), 150) or "Sent a file"
     for category, pattern in RULES:
         if re.search(pattern, faults if category == "safety" else words):

@@ -204,14 +204,18 @@ class Examination:
                 found = found or await trust.examine(provider, settings, instructions)
             manner = trust.manner_given(settings, found)
             await probe.try_a_real_request(provider.patient(), instructions, self.setup, manner)
+            can_check = not manner.trusted or await probe.gives_verdicts(provider.patient())
         except ModelFailure as error:
             raise Refusal(f"{error}. Its settings are OPENAI_API_KEY, OPENAI_BASE_URL and FRONTDESK_MODEL.") from None
         finally:
             await provider.close()
         yield Finding("ok", f"{settings.model} answers a conversation like a customer's.")
+        if not can_check:
+            fix = "so none of its words can be posted: set FRONTDESK_MODEL_TRUST=cards."
+            yield Finding("FAULT", f"{settings.model} gives no readable verdict, {fix}")
         if not found:
             yield Finding("note", f"FRONTDESK_MODEL_TRUST is {settings.model_trust}, so the probe is skipped.")
-        elif found.actions.usable:
+        elif found.actions.right:
             yield Finding("ok" if found.passed else "note", found.say(settings.model))
         else:
             yield Finding("FAULT", f"{found.say(settings.model)} Set FRONTDESK_MODEL to a model that supports tools.")

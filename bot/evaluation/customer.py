@@ -11,12 +11,14 @@ from bot.evaluation import judge
 from bot.evaluation.scenarios import ExpectedBooking, Scenario
 from bot.evaluation.state import Job, State
 from bot.sandbox import CUSTOMER, Message
-from shop import sample
+from shop import catalog, sample
 from shop.language import figures
 from shop.language.days import parse_day
+from shop.setup import Setup
 
 LANGUAGES = ("en", "es", "de", "fr", "it", "pt", "ja")
-SERVICE_IDS = {name: id for id, name, *_ in sample.SERVICES}
+SHOP = sample.furnish(Setup(), "USD")
+SERVICE_IDS = {service.name: service.id for service in SHOP.services.values()}
 _WHEN = re.compile(r"(\w{3} \d\d? \w{3}), (\d\d):(\d\d)")
 
 
@@ -60,18 +62,21 @@ class ScriptedCustomer:
             wanted = [(f"${each.amount:,.2f}", each.order.upper()) for each in expect.refunds]
             return wanted.count(shown) > made.count(shown)
         if title in ("Cancellation", "Withdrawal") and "Work" in facts:
-            return not any(self._is(wish, self._job(facts)) for wish in self._standing_wishes())
+            # Someone who asked for a move does not confirm a cancellation.
+            wishes = self._standing_wishes()
+            has_too_many = len(self._own()) > len(wishes)
+            return has_too_many and not any(self._is(wish, self._job(facts)) for wish in wishes)
         if title == "Withdrawal":
             return any(each.status == "cancelled" and f"{each.amount:.2f}" in str(facts) for each in expect.refunds)
         return any(words.casefold() in str(facts).casefold() for words in expect.bikes)
 
     def _wants(self, job: Job, *, moves: bool) -> bool:
-        own = [each for each in self.now.bookings if each.customer == CUSTOMER and each.status in judge.LIVE]
+        own, wishes = self._own(), judge.bookings_wanted(self.scenario)
         if any((each.services, each.start, each.bike) == (job.services, job.start, job.bike) for each in own):
             return False
-        if self.passing_wish and self._was_typed(job.start):
+        work = {*catalog.named_in(SHOP, self.passing_wish), *(id for wish in wishes for id in wish.services)}
+        if self.passing_wish and self._was_typed(job.start) and work.issuperset(job.services):
             return True
-        wishes = judge.bookings_wanted(self.scenario)
         # A new booking's card names those that would stand beside it.
         has_room = moves or len({each.id for each in own}) < len(wishes)
         return has_room and any(self._is(wish, job) for wish in wishes)
@@ -83,6 +88,9 @@ class ScriptedCustomer:
         is_named = any(name.partition("-")[0] in typed for name in names) and (start.date() - self.today).days < 7
         is_timed = bool({start.hour, start.hour - 12} & numbers) and (not start.minute or start.minute in numbers)
         return is_timed and (is_named or start.day in numbers)
+
+    def _own(self) -> list[Job]:
+        return [each for each in self.now.bookings if each.customer == CUSTOMER and each.status in judge.LIVE]
 
     def _standing_wishes(self) -> list[ExpectedBooking]:
         return [wish for wish in judge.bookings_wanted(self.scenario) if wish.status in judge.LIVE]

@@ -183,9 +183,9 @@ class Tool(BaseModel):
         """Equal for two calls of which the later, if neither is confirmed yet, is a correction of the earlier."""
         return f"{self.name} {self.fingerprint()}"
 
-    def repeated(self) -> str:
-        """The error for the second of two equal writes in one reply."""
-        return "That was asked for twice, and done once."
+    def repeated(self) -> str | None:
+        """The error for the second of two equal writes in a turn, if the model may have meant two things."""
+        return None
 
     def is_private(self) -> bool:
         return self.private

@@ -82,23 +82,23 @@ class RefundOrder(AboutAnOrder, GuardedTool):
     def _check_currency(self, visit: Visit, order: Order) -> bool:
         """Refuses another currency than the order's. The customer's own words count, since a model may drop "pesos".
 
-        Returns whether they named some other sum in another currency, which the model may have converted.
+        Returns whether there is doubt: they named another currency, but not plainly for this sum.
         """
-        usual, words = order.currency, self._words_about_money(visit, order.currency)
-        sums = figures.amounts_in(words, usual)
-        this_sum = [each for each in sums if self.amount in (None, *each.readings)]
-        foreign = [each for each in figures.currencies_in(words, usual) if usual not in each]
-        foreign_sums = [each for each in sums if usual not in each.currencies]
-        by_model = self.currency and money.currency_named(self.currency, usual) != usual
-        by_customer = any(each in foreign_sums for each in this_sum) or (foreign and not foreign_sums)
-        if by_model or by_customer:
-            raise Refusal(f"{order.number} was paid in {usual}, and can be refunded only in that.")
-        return bool(foreign_sums and not this_sum)
-
-    def _words_about_money(self, visit: Visit, usual: str) -> str:
-        """The latest message with this sum or a currency in it. "Yes, please" and a staff decision have neither."""
+        usual = order.currency
+        refusal = Refusal(f"{order.number} was paid in {usual}, and can be refunded only in that.")
+        if self.currency and money.currency_named(self.currency, usual) != usual:
+            raise refusal
         recent = [] if visit.by_button else visit.thread.customer_messages()[-MESSAGES_LOOKED_AT:]
         for words in reversed(recent):
-            if self.amount in figures.numbers_in(words) or figures.currencies_in(words, usual):
-                return words
-        return ""
+            sums = figures.amounts_in(words, usual)
+            for_this_sum = [each.currencies for each in sums if self.amount in (None, *each.readings)]
+            plainly = [*for_this_sum, *figures.currencies_in_full(words)]
+            if any(usual not in each for each in plainly):
+                if words is recent[-1]:
+                    raise refusal
+                return True
+            if plainly:
+                return False
+            if any(usual not in each for each in figures.currencies_in(words, usual)):
+                return True
+        return False

@@ -18,9 +18,10 @@ class RememberBike(Tool):
     notes: Label | None = None
 
     async def preview(self, visit: Visit) -> Preview | None:
-        """A make and a name that the customer has just typed need no second look."""
+        """A new bike, in words that the customer has just typed, needs no second look."""
         typed = all(is_quoted(words, visit.said) for words in self.model_dump(exclude_none=True).values())
-        return None if typed and self.make else await super().preview(visit)
+        is_new = not (await customers.get(visit.tx, visit.customer)).bike(self.label or self.make or "")
+        return None if typed and self.make and is_new else await super().preview(visit)
 
     async def run(self, visit: Visit) -> Outcome:
         if not (label := self.label or self.make):

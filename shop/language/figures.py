@@ -65,14 +65,16 @@ def amounts_in(text: str, usual: str) -> list[Amount]:
 
 
 def currencies_in(text: str, usual: str) -> list[frozenset[str]]:
-    """What each mention of a currency may mean: beside a number, by its full name, or by a common word."""
-    found = [amount.currencies for amount in amounts_in(text, usual)]
+    """What each mention of a currency may mean: beside a number, or by a common word anywhere."""
+    words = re.findall(r"[^\W\d_]{4,}|[€£¥₹]", unicodedata.normalize("NFKC", text).lower())
+    loose = [frozenset({named}) for word in words if (named := money.currency_named(word, usual))]
+    return [amount.currencies for amount in amounts_in(text, usual)] + loose
+
+
+def currencies_in_full(text: str) -> list[frozenset[str]]:
+    """Those named in several words, such as "Canadian dollars"."""
     text = unicodedata.normalize("NFKC", text).lower()
-    found += [frozenset({code}) for name, code in _full_names().items() if name in text]
-    for word in re.findall(r"[^\W\d_]{4,}|[€£¥₹]", text):
-        if named := money.currency_named(word, usual):
-            found.append(frozenset({named}))
-    return found
+    return [frozenset({code}) for name, code in _full_names().items() if name in text]
 
 
 def numbers_in(text: str) -> set[Decimal]:

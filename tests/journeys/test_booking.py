@@ -136,9 +136,8 @@ async def test_the_same_write_twice_in_one_turn_happens_once(desk):
     await desk.say("A flat repair on Friday, and be sure about it", calls(book, book), book, "")
     assert await desk.statuses() == ["booked"]
     assert len(desk.dm()) == 1
-    first, in_the_same_reply, later = desk.model.requests[-1].results
-    assert "needs a label" in in_the_same_reply["error"]
-    assert later == first
+    _, *repeats = desk.model.requests[-1].results
+    assert ["needs a label" in repeat["error"] for repeat in repeats] == [True, True]
 
 
 async def test_next_week_in_a_new_thread_the_desk_knows_the_bike_and_the_bookings(desk):

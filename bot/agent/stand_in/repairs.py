@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import date, timedelta
 from typing import Any
 
 from bot.agent.model import Reply
@@ -16,7 +17,7 @@ from shop.language.days import days_in, parse_day
 from shop.language.words import quoted
 
 _BOOK = rf"{WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>.+)"
-_NO_LATER = re.compile(r"\b(before|by|until|till) $")
+_NO_LATER = re.compile(r"(?<!not )\b(before|by|until|till) $")
 _UNSURE = "I’m not sure which service that needs. These may fit, or a person can advise you."
 
 
@@ -25,9 +26,15 @@ def answer(words: str, intent: str | None, own: list[Booking], visit: Visit) -> 
     second_thoughts = own and re.search(r"\b(actually|instead|rather|sorry)\b", visit.said.lower())
     if not second_thoughts and (booking := _commanded_booking(words, visit)):
         return booking
-    named, rest, when = english.services_named(setup, words), english.content_words(words), _when(words)
-    wants_time = intent in ("book", "times") or (intent != "price" and bool(when))
-    if own and when and not named and english.NEGATION.search(words):
+    named, rest, when = (
+        english.services_named(setup, words),
+        english.content_words(words),
+        _when(words, visit.tx.local.date()),
+    )
+    wants_time = intent in ("book", "times") or (
+        intent != "price" and bool(when or words != english.without_times(words))
+    )
+    if own and when.get("day") and not named and english.NEGATION.search(words):
         return call("list_bookings", "Here is what you have booked. Press a button to change it.")
     if rest and not named:
         if candidates := _candidates(rest, visit):
@@ -71,7 +78,7 @@ def move(words: str, own: list[Booking], visit: Visit) -> Reply:
         chosen = [each for each in chosen if work & set(each.plan.quote.service_ids)]
     if len(chosen) != 1:
         return call("list_bookings", "Which booking shall I move?" if own else "")
-    when = _when(target)
+    when = _when(target, visit.tx.local.date())
     if when and not when.get("day"):
         when |= {"day": str(chosen[0].plan.start.date()), "only_that_day": True}
     return call("check_availability", booking_id=chosen[0].id, **when)
@@ -85,12 +92,16 @@ def _parts(words: str) -> tuple[str, str]:
     return (words[: links[-1].start()], words[links[-1].end() :]) if links else (words, "")
 
 
-def _when(words: str) -> dict[str, Any]:
+def _when(words: str, today: date) -> dict[str, Any]:
     """Arguments for check_availability. Of several days the last counts: "not friday, saturday"."""
     when: dict[str, Any] = {}
     for day in days_in(words):
-        if not re.search(r"\b(not|instead of) (on )?$", words[: day.start()]):
+        # No single day is meant by these, so the next free times are shown.
+        if not re.search(r"\b(not|instead of|before|after|by) (on )?$", words[: day.start()]):
             when["day"], when["only_that_day"] = day[0], day[0] != "next week"
+        elif words[: day.start()].endswith("after "):
+            with suppress(Refusal):
+                when["day"] = str(parse_day(day[0], today) + timedelta(days=1))
     for clock in clocks_in(words):
         is_latest = _NO_LATER.search(words[: clock.start()]) or "earliest" in when
         when["latest" if is_latest else "earliest"] = clock[0]

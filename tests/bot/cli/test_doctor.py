@@ -120,3 +120,9 @@ async def test_a_socket_that_does_not_open_is_a_fault_although_the_token_works(s
     site.slack.fail("handshake", "500")
     [fault] = await faults()
     assert "WebSockets" in fault
+
+
+async def test_a_trusted_model_whose_verdicts_cannot_be_read_is_a_fault(site, faults):
+    site.model.verdict = "Looks fine to me."
+    [fault] = await faults()
+    assert "no readable verdict" in fault

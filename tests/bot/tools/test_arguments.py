@@ -76,22 +76,30 @@ async def test_what_is_not_done_is_carried_on_with_in_any_language_and_after_an_
         "30 libras",
         "MXN 30",
         "30 Canadian dollars",
-        "treinta pesos",
         "30 dólares canadienses",
     ],
 )
 async def test_a_refund_in_another_currency_is_refused_though_the_model_omits_it(desk, said):
     refund = call("refund_order", order_id="A-1001", amount=30)
     await desk.say(said, refund, "Sorry.")
-    await desk.say("Yes, do it", refund, "Sorry.")
     assert "only in that" in desk.model.requests[-1].result["error"]
+    [question] = await desk.say("yes the 30", refund)
+    assert (question.buttons, await desk.refunds()) == (["Confirm"], [])
     await desk.say("Then 30 dólares", refund)
     assert await desk.statuses() == ["approved"]
 
 
-@pytest.mark.parametrize("arguments", [{}, {"amount": 1.75}])
-async def test_a_sum_that_the_customer_did_not_name_waits_for_their_press(desk, arguments):
-    said = "30 pesos back on A-1001" if arguments else "Refund A-1001"
+@pytest.mark.parametrize("said", ["Refund $30, the Euro plug was missing", "30 dólares, el peso es mayor", "Refund 30"])
+async def test_an_honest_refund_is_not_held_up_by_a_stray_word(desk, said):
+    await desk.say(said, call("refund_order", order_id="A-1001", amount=30))
+    assert await desk.statuses() == ["approved"]
+
+
+@pytest.mark.parametrize(
+    ("said", "arguments"),
+    [("Refund A-1001", {}), ("30 pesos back", {"amount": 1.75}), ("treinta pesos", {"amount": 30})],
+)
+async def test_a_sum_that_is_in_doubt_waits_for_the_customers_press(desk, said, arguments):
     [question] = await desk.say(said, call("refund_order", order_id="A-1001", **arguments))
     assert (question.buttons, await desk.refunds()) == (["Confirm"], [])
 
