@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time, timedelta
+from importlib.resources import files
 from itertools import islice
 from zoneinfo import available_timezones
 
@@ -154,10 +155,18 @@ def zone_named(name: str) -> str:
     zones = [*sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/")), "UTC"]
     for key in (str, lambda zone: zone.rpartition("/")[2]):
         if found := [zone for zone in zones if _zone_key(key(zone)) == _zone_key(name)]:
+            if not all(_is_same_zone(found[0], other) for other in found[1:]):
+                raise Refusal(f"{quoted(name)} could be {' or '.join(found)}. Give the whole name.")
             return found[0]
     near = process.extractOne(name, zones, scorer=fuzz.partial_ratio, processor=utils.default_process, score_cutoff=80)
     hint = f" Did you mean {near[0]}?" if near and len(name) > len("GMT+1") else ""
     raise Refusal(f"{quoted(name)} is not a time zone. Name a city’s, like Europe/Berlin or America/Chicago.{hint}")
+
+
+def _is_same_zone(one: str, other: str) -> bool:
+    """Asia/Istanbul and Europe/Istanbul are. Australia/West and Brazil/West are not."""
+    rules = files("tzdata.zoneinfo")
+    return (rules / one).read_bytes() == (rules / other).read_bytes()
 
 
 def _zone_key(name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from babel import core, numbers
 
@@ -24,6 +24,8 @@ from shop.setup import Setup
 from shop.storage.tx import Tx
 
 USUAL_HOURS = {weekday: [(9 * 60, 18 * 60)] for weekday in range(5)}
+# The fields of each break that a day can have.
+BREAKS = [("break_from", "break_until"), *((f"break_{n}_from", f"break_{n}_until") for n in range(2, rota.MOST_SPANS))]
 LIMITS = {"booking_limit": settings.BOOKING_LIMIT, "refund_limit": settings.REFUND_LIMIT}
 
 
@@ -68,15 +70,22 @@ def _hours_fields(setup: Setup) -> list[Block]:
     week = setup.hours or USUAL_HOURS
     spans = week[min(week)]
     alike = [weekday for weekday in week if week[weekday] == spans]
-    rest_from, rest_until = (spans[0][1], spans[1][0]) if len(spans) > 1 else (None, None)
+    breaks = [(before[1], after[0]) for before, after in pairwise(spans)]
     hint = "The other days stay as they are. For a shorter Saturday, save this and set hours again."
     return [
         field("days", "Days with these hours", _weekdays(alike), optional=True, hint=hint),
         field("opens", "Opens", _clock(spans[0][0])),
         field("closes", "Closes", _clock(spans[-1][1])),
-        field("break_from", "Break from", _clock(rest_from), optional=True),
-        field("break_until", "Break until", _clock(rest_until), optional=True),
+        *(each for place, ends in enumerate(breaks or [(None, None)]) for each in _break_fields(place, *ends)),
         *([field("closed", "Days to close altogether", _weekdays([]), optional=True)] if setup.hours else []),
+    ]
+
+
+def _break_fields(place: int, start: int | None, end: int | None) -> list[Block]:
+    label = f"Break {place + 1}" if place else "Break"
+    return [
+        field(BREAKS[place][0], f"{label} from", _clock(start), optional=True),
+        field(BREAKS[place][1], f"{label} until", _clock(end), optional=True),
     ]
 
 
@@ -92,11 +101,12 @@ async def save_hours(tx: Tx, form: Form) -> Card:
 
 
 def _spans(form: Form) -> str:
-    names = ("opens", "break_from", "break_until", "closes")
-    clocks = {name: parse_clock(form.values[name]) for name in names if form.values[name]}
+    names = ("opens", *chain(*BREAKS), "closes")
+    clocks = {name: parse_clock(form.values[name]) for name in names if form.values.get(name)}
     clocks["closes"] = clocks["closes"] or DAY_MINUTES
-    if len(clocks) == 3:
-        raise FieldError("break_until" if "break_from" in clocks else "break_from", "A break needs both its ends.")
+    for start, end in BREAKS:
+        if (start in clocks) != (end in clocks):
+            raise FieldError(end if start in clocks else start, "A break needs both its ends.")
     for earlier, later in pairwise(clocks):
         if clocks[later] <= clocks[earlier]:
             raise FieldError(later, f"This must be later than {hours.say_clock(clocks[earlier])}.")

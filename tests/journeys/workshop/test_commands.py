@@ -185,6 +185,7 @@ async def test_arguments_are_taken_as_people_type_them(counter):
         ("refund limit “20”", "refund_limit", 2000),
         ("name “Pat’s Bikes & <Co>”", "name", "Pat’s Bikes & <Co>"),
         ("timezone new york", "time_zone", "America/New_York"),
+        ("time zone Cordoba", "time_zone", "America/Argentina/Cordoba"),
         ("buffer 0", "buffer_minutes", 0),
         ("notice 24h", "notice_hours", 24),
         ("horizon 30 days", "horizon_days", 30),
@@ -325,6 +326,7 @@ async def test_exports_and_reports_go_to_the_admins_dm(counter, desk):
     ("line", "answer"),
     [
         ("time zone EST", "is not a time zone"),
+        ("time zone West", "could be Australia/West or Brazil/West"),
         ("time zone GMT+1", "is not a time zone"),
         ("time zone Europe/Berln", "Did you mean Europe/Berlin?"),
         ("mechanic add Ada and “Sam Lee”,", "mechanics: Ada, Sam Lee."),

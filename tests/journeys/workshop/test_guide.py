@@ -81,6 +81,12 @@ async def test_a_fault_is_shown_beside_its_field_and_nothing_is_saved(counter, d
     assert await counter.setup() == before
 
 
+async def test_the_hours_form_keeps_every_break_of_a_day(counter):
+    await counter.run("hours Mon-Fri 8-10, 11-13, 14-16, 17-19")
+    await counter.fill(await counter.run("setup"), "Set hours…", closes="20:00", break_2_until="13:30")
+    assert (await counter.setup()).hours[2] == [(480, 600), (660, 780), (810, 960), (1020, 1200)]
+
+
 async def test_hours_that_would_hit_a_job_wait_for_confirm(counter, desk):
     await desk.book("flat-fix")
     guide = await counter.fill(await counter.run("setup"), "Set hours…", closed=["Friday"])
