@@ -16,6 +16,8 @@ class Order(Record):
     kind = "order"
 
     number: str
+    # The heading that its id was read from, if the file had several that might be one.
+    id_column: str | None = None
     # A Slack user id or an e-mail address.
     owner: str
     # Staff or an erasure set the owner, so an import leaves it alone.

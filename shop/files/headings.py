@@ -22,10 +22,14 @@ def likeness(row: list[str], kind: Kind) -> int:
     """How much the row looks like a header of that kind: the fields that it names, less those that it must name."""
     free, named = list(row), set()
     for name, field in LAYOUTS[kind].items():
-        if found := _named(free, f"{field.headings}, {field.hints}".replace(", ", "|"), field):
+        if found := headed_like(field, free):
             free.remove(found[0])
             named.add(name)
     return 2 * len(named) - sum(map(named.isdisjoint, REQUIRED[kind]))
+
+
+def headed_like(field: Field, headings: Iterable[str]) -> list[str]:
+    return _named(headings, f"{field.headings}, {field.hints}".replace(", ", "|"), field)
 
 
 def propose(findings: Findings, columns: Columns, chosen: dict[str, str]) -> None:
@@ -63,10 +67,10 @@ def propose(findings: Findings, columns: Columns, chosen: dict[str, str]) -> Non
     settled -= {name for name, heading in chosen.items() if not heading}
     for name, *_ in filter(settled.isdisjoint, REQUIRED[findings.kind]):
         ask(name, _fitting(layout[name].fits, columns, columns) or columns)
-    # Under headings in another language, the date and the minutes would be left out unnoticed.
+    # Under headings in another language, the minutes would be left out unnoticed.
     foreign = likeness(list(columns), findings.kind) < PLAINLY_A_HEADER
     for name, field in layout.items():
-        suspects = free if foreign and name in ("date", "minutes") else _named(free, field.doubt, field)
+        suspects = free if foreign and name == "minutes" else _named(free, field.doubt, field)
         if name not in settled | set(chosen) and (fitting := _fitting(field.fits, suspects, free)):
             ask(name, fitting)
 

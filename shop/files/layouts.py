@@ -8,6 +8,7 @@ from shop.customers import email_in, id_in
 from shop.files.rows import Kind
 from shop.language import money
 from shop.language.columns import displayed, is_clock, is_date, is_duration, is_price, zone_in
+from shop.language.figures import currencies_in
 
 Test = Callable[[str], object]
 
@@ -31,7 +32,13 @@ def _is_our_id(cell: str) -> bool:
     return bool(id_in(cell)) and not re.fullmatch(r"W\d+", cell)
 
 
-_CURRENCY = Field("currency, .*currency.*", never="converted", fits=money.is_currency, evident=money.is_currency)
+def _names_a_currency(cell: str) -> bool:
+    return money.is_currency(cell) or bool(re.fullmatch(r"\D{,30}", cell) and currencies_in(f"1 {cell}", "USD"))
+
+
+_CURRENCY = Field(
+    "currency, .*currency.*", never="converted", fits=_names_a_currency, evident=money.is_currency, doubt=".*"
+)
 _EMAIL = Field(
     r"e mail, (customer )?e mail( address)?, .*\be mail.*",
     never="staff|seller|employee|market|sent|status|subscr",
@@ -111,7 +118,9 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
             r".*created.*, paid (at|on), .*date.*",
             hints=".*time.*",
             never=r"ship|deliver|due|pick|updat|modif|birth|refund|\bby\b",
-            fits=is_date,
+            # Five digits are a count of days only under a plain heading. Elsewhere they are a postcode or a sum.
+            fits=lambda cell: is_date(cell) and not re.match(r"\d{5}\b", cell),
+            doubt=".*",
         ),
         "quantity": Field(hints=r"quantity, qty, .*(quantity|qty)"),
         "items": Field(

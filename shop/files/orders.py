@@ -22,7 +22,7 @@ _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 
 class OrderList:
     def __init__(self, table: Table, currency: str, zone: ZoneInfo) -> None:
-        self._table, self._answers = table, table.answers
+        self._table, self._answers, self._rivals = table, table.answers, table.rivals("order_id")
         self._amounts = Amounts(table.heading("total"), table.column("total", "refunded"), currency)
         self._dates = Dates(table.column("date"), zone, table.answers.get("dates"))
         self._zone = zone_in(table.heading("date")) or zone_in(table.heading("time"))
@@ -60,7 +60,9 @@ class OrderList:
         statuses = _status(sale.optional("status")), _status(sale.optional("order_status"))
         if not refunded and "refunded" in statuses and "partially_refunded" not in statuses:
             refunded = total
-        return order._replace(total=total, refunded=min(refunded, total), items=items)
+        others = [(each, sale.cells[at]) for each, at in self._rivals.items() if sale.cells[at] not in ("", order.id)]
+        ids = ((table.heading("order_id"), order.id), *others) if others else ()
+        return order._replace(total=total, refunded=min(refunded, total), items=items, ids=ids)
 
     def _total_of(self, sales: list[tuple[Row, OrderRow]]) -> int:
         first_row, first = sales[0]
@@ -126,8 +128,9 @@ class OrderList:
     def _placed(self, row: Row) -> date | None:
         if not (day := row.optional("date")):
             return None
-        timed = f"{day} {row.optional('time')}" if ":" not in day else day
-        return self._dates.read(timed, zone_in(row.optional("zone")) or self._zone)
+        if row.optional("time") and ":" not in (untimed := day.removesuffix(" 00:00:00")):
+            day = f"{untimed} {row.optional('time')}"
+        return self._dates.read(day, zone_in(row.optional("zone")) or self._zone)
 
     def _customer(self, row: Row) -> str:
         customer, email = row.optional("customer"), row.optional("email")

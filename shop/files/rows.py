@@ -58,6 +58,8 @@ class ServiceRow(NamedTuple):
     plus_parts: bool | None
     description: str | None
     category: str | None
+    # What an import that read other columns would have called it.
+    other_names: tuple[str, ...] = ()
 
 
 class OrderRow(NamedTuple):
@@ -73,6 +75,8 @@ class OrderRow(NamedTuple):
     cancelled: bool | None
     fulfilment: str
     items: str
+    # If several columns could hold its id: each heading with its cell, and the one in use first.
+    ids: tuple[tuple[str, str], ...] = ()
 
 
 class CustomerRow(NamedTuple):

@@ -20,7 +20,7 @@ _MOST_NOTES = 20
 
 class PriceList:
     def __init__(self, table: Table, currency: str) -> None:
-        self._table, self._currency = table, currency
+        self._table, self._currency, self._rivals = table, currency, table.rivals("name")
         self._amounts = Amounts(table.heading("price"), table.column("price", "price_to"), currency)
         if self._amounts.currency != currency:
             raise Refusal(f"The column {quoted(table.heading('price'))} is not in the shop's {currency}.")
@@ -35,7 +35,7 @@ class PriceList:
         for row, self._section in listed:
             if service := self._service(row):
                 number, earlier = found.setdefault(service.id, (row.number, service))
-                if earlier != service:
+                if earlier._replace(other_names=service.other_names) != service:
                     cause = f"The service {quoted(service.id)} is also in row {number}, with other details."
                     table.refuse(row.number, cause)
         return [service for _, service in found.values()]
@@ -77,7 +77,9 @@ class PriceList:
         if not (id and price):
             return None
         plus_parts = price.plus_parts or (False if "plus_parts" in row.places else None)
-        return ServiceRow(id, name, price, minutes, plus_parts, description, category)
+        names = (row.optional("name"), *(row.cells[at] for at in self._rivals.values()))
+        others = tuple(each for each in names if each and slug(each) != slug(name))
+        return ServiceRow(id, name, price, minutes, plus_parts, description, category, others)
 
     def _id_and_name(self, row: Row) -> tuple[str, str]:
         name, variation = row.required("name"), row.optional("variation")

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from shop.errors import Refusal
 from shop.files import limits, workbook
 from shop.files.decoding import decode
-from shop.files.headings import PLAINLY_A_HEADER, likeness, propose
+from shop.files.headings import PLAINLY_A_HEADER, headed_like, likeness, propose
 from shop.files.layouts import LAYOUTS
 from shop.files.rows import Choices, Findings, Kind, Question, Unsettled
 from shop.files.spreadsheet import unguarded
@@ -99,6 +99,11 @@ class Table:
 
     def column(self, *fields: str) -> list[str]:
         return [row.optional(field) for field in fields if field in self.places for row in self.rows]
+
+    def rivals(self, field: str) -> dict[str, int]:
+        """The other columns that an earlier import may have read the field from, with their places."""
+        headed = headed_like(LAYOUTS[self.findings.kind][field], self.headings)
+        return {each: self.headings.index(each) for each in headed if each != self.heading(field)}
 
     def attempt(self, row: Row, read: Callable[[Row], T], otherwise: T) -> T:
         """Notes a fault or a question and carries on, so that the owner hears of all of them at once."""

@@ -4,7 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cache
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, iterparse
@@ -19,8 +19,10 @@ from shop.language.columns import Number
 _EXPANDS = "The workbook expands to far more than its size suggests. Save the sheet you need as CSV."
 # The last four come of a bad index or an encrypted zip.
 _MALFORMED = (CalamineError, BadZipFile, zlib.error, ParseError, ValueError, LookupError, EOFError, RuntimeError)
-# Excel's built-in number formats, as far as their decimal places go.
+# Excel's built-in number formats, as far as their decimal places and times go.
 _BUILT_IN = dict.fromkeys((1, 3, 5, 6, 37, 38, 41, 42), "0") | dict.fromkeys((2, 4, 7, 8, 39, 40, 43, 44), "0.00")
+_BUILT_IN[22] = "m/d/yy h:mm"
+_COLUMNS, _DEPTH = 16_384, 50
 # By row and column: a cell's number format, and whether it holds a formula.
 _Looks = dict[tuple[int, int], tuple[str, bool]]
 
@@ -58,6 +60,8 @@ def _text(cell: object, look: tuple[str, bool]) -> str:
             if any(look):
                 number.number_format, number.computed = look
             return number
+        case date() if re.search(r"h\W*m", look[0], re.IGNORECASE):
+            return f"{cell:%Y-%m-%d %H:%M:%S}"  # Calamine makes midnight a plain date.
         case timedelta():
             minutes, seconds = divmod(round(cell.total_seconds()), 60)
             return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
@@ -75,21 +79,19 @@ class _Survey:
         allowed = min(limits.UNPACKED_BYTES, max(len(data) * limits.PACKING_RATIO, 10 * limits.MEGABYTE))
         if sum(part.file_size for part in self._archive.infolist()) > allowed:
             raise Refusal(_EXPANDS)
-        self._lengths = []
-        for each in self._elements("sharedStrings.xml", "si", "sst"):
-            self._lengths.append(sum(map(len, each.itertext())))
+        self._lengths = [0]
+        for tag, each, _ in self._elements("sharedStrings.xml"):
+            self._lengths[-1] += len(each.text or "")
+            self._lengths += [0] if tag == "si" else []
             if int(each.get("uniqueCount", 0)) > limits.CELLS:
                 raise Refusal(_EXPANDS)
-        custom = (each for listed in self._elements("styles.xml", "numFmts") for each in listed)
-        formats = _BUILT_IN | {int(each.attrib["numFmtId"]): each.attrib["formatCode"] for each in custom}
-        styles = (int(style.get("numFmtId", 0)) for each in self._elements("styles.xml", "cellXfs") for style in each)
-        self._formats = {str(place): formats.get(id, "") for place, id in enumerate(styles)}
-        links = {
-            each.get("Id"): each.attrib["Target"] for each in self._elements("_rels/workbook.xml.rels", "Relationship")
-        }
+        custom = {int(each["numFmtId"]): each["formatCode"] for each in self._listed("styles.xml", "numFmts")}
+        styles = (int(each.get("numFmtId", 0)) for each in self._listed("styles.xml", "cellXfs"))
+        self._formats = {str(place): custom.get(id) or _BUILT_IN.get(id, "") for place, id in enumerate(styles)}
+        links = {each["Id"]: each["Target"] for each in self._listed("_rels/workbook.xml.rels", "Relationships")}
         self._paths = {
-            sheet.get("name"): links[link]
-            for sheet in self._elements("workbook.xml", "sheet")
+            sheet["name"]: links[link]
+            for sheet in self._listed("workbook.xml", "sheets")
             for attribute, link in sheet.items()
             if attribute.endswith("}id") and link in links
         }
@@ -99,36 +101,50 @@ class _Survey:
     def measure(self, sheet: str) -> _Looks:
         """Adds the sheet's cells and text to the workbook's, and returns the looks of its cells."""
         looks: _Looks = {}
-        row = height = width = 0
-        for cells in self._elements(self._paths[sheet], "row"):
-            row, column = int(cells.get("r", row + 1)), 0
-            for cell in cells:
-                letters = (address := cell.get("r", "")).rstrip("0123456789")
-                row, column = (int(address[len(letters) :]), _column_number(letters)) if address else (row, column + 1)
-                if not len(cell):  # Cells that are only formatted take no room.
-                    continue
-                height, width = max(height, row), max(width, column)
-                if cell.get("t") == "s":
-                    self._characters += self._lengths[int(cell[-1].text or 0)]
-                elif style := cell.get("s"):
-                    looks[row, column] = self._formats.get(style, ""), cell[0].tag.endswith("f")
-            if height > limits.ROWS or self._cells + height * width > limits.CELLS:
-                raise Refusal(
-                    f"A sheet reaches row {height:,} and column {width:,}, past the limit of "
-                    f"{limits.ROWS:,} rows or {limits.CELLS:,} cells. Delete stray cells, or split the file."
-                )
-            if self._characters > limits.UNPACKED_BYTES:
-                raise Refusal(_EXPANDS)
+        row, column, height, width, held = 1, 0, 0, 0, dict[str, str | None]()
+        for tag, each, parent in self._elements(self._paths[sheet]):
+            if tag in ("v", "f", "is"):
+                held[tag] = each.text
+            elif tag == "row":
+                row, column = int(each.get("r", row)) + 1, 0
+            elif tag == "c":
+                letters = (address := each.get("r", "")).rstrip("0123456789")
+                row = int(address[len(letters) :] or parent.get("r") or row)
+                column = _column_number(letters[:4]) or column + 1
+                if held:  # Cells that are only formatted take no room.
+                    height, width = max(height, row), max(width, column)
+                    if each.get("t") == "s":
+                        self._characters += self._lengths[int(held.get("v") or 0)]
+                    elif each.get("s"):
+                        looks[row, column] = self._formats.get(each.attrib["s"], ""), "f" in held
+                    held.clear()
+                    self._check(height, width)
         self._cells += height * width
         return looks
 
-    def _elements(self, path: str, *tags: str) -> Iterator[Element]:
-        """One at a time, since a whole sheet would not fit in memory."""
-        if part := self._parts.get(re.sub("^/?(xl/)?", "xl/", path.lower())):
-            for _, element in iterparse(self._archive.open(part)):
-                if element.tag.rpartition("}")[2] in tags:
-                    yield element
-                    element.clear()
+    def _check(self, height: int, width: int) -> None:
+        if height > limits.ROWS or width > _COLUMNS or self._cells + height * width > limits.CELLS:
+            raise Refusal(
+                f"A sheet reaches row {height:,} and column {width:,}, past the limit of {limits.ROWS:,} rows, "
+                f"{_COLUMNS:,} columns or {limits.CELLS:,} cells. Delete stray cells, or split the file."
+            )
+        if self._characters > limits.UNPACKED_BYTES:
+            raise Refusal(_EXPANDS)
+
+    def _listed(self, path: str, within: str) -> Iterator[dict[str, str]]:
+        return (each.attrib for _, each, parent in self._elements(path) if parent.tag.rpartition("}")[2] == within)
+
+    def _elements(self, path: str) -> Iterator[tuple[str, Element, Element]]:
+        """Each element as it ends, with its tag and its parent. None is kept, since even one row may not fit."""
+        part, parents = self._parts.get(re.sub("^/?(xl/)?", "xl/", path.lower())), [Element("")]
+        for event, element in iterparse(self._archive.open(part), ("start", "end")) if part else ():
+            if len(parents) > _DEPTH:
+                raise BadZipFile
+            if event == "start":
+                parents.append(element)
+            else:
+                yield parents.pop().tag.rpartition("}")[2], element, parents[-1]
+                del parents[-1][:]
 
 
 @cache

@@ -123,7 +123,10 @@ class Dates:
 
     def __init__(self, column: Iterable[str], zone: ZoneInfo, answer: str | None) -> None:
         self._zone = zone
-        readings = (_days(match["day"]) for cell in set(column) if (match := _moment(cell)))
+        written = {(match["day"], bool(match["clock"])) for cell in set(column) if (match := _moment(cell))}
+        # Among cells with times, one without is at midnight, which spreadsheets leave unwritten.
+        self._has_times = any(is_timed for _, is_timed in written)
+        readings = (_days(day) for day, _ in written)
         proven = {1 - days.index(None) for days in readings if len(days) == 2 and days.count(None) == 1}
         self._order = proven.pop() if len(proven) == 1 else {"day-first": 0, "month-first": 1}.get(answer or "")
 
@@ -140,9 +143,9 @@ class Dates:
             raise Ambiguous("dates", f"The date {quoted(cell)} is ambiguous. Is the day or the month first?", options)
         if match["offset"] and not (written_in := zone_in(match["offset"])):
             raise Refusal(f"{quoted(cell)} has an impossible time zone.")
-        if not written_in or not match["clock"]:
+        if not written_in or not (match["clock"] or self._has_times):
             return day
-        minutes = parse_clock(match["clock"] + (match["half"] or ""))
+        minutes = parse_clock((match["clock"] or "0:00") + (match["half"] or ""))
         return datetime.combine(day, time(*divmod(minutes, 60)), written_in).astimezone(self._zone).date()
 
 

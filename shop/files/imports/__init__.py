@@ -12,7 +12,8 @@ from shop.files.imports.orders import import_orders
 from shop.files.imports.services import import_services
 from shop.files.imports.summary import Summary
 from shop.files.reading import Contents, FileContext, batched
-from shop.files.rows import Choices
+from shop.files.rows import Choices, Question, Unsettled
+from shop.language.columns import Ambiguous
 from shop.limits import NAME_LENGTH
 from shop.storage.record import Record
 from shop.storage.store import Store, Work
@@ -62,9 +63,13 @@ async def preview(store: Store, contents: Contents, advance: Advance = lambda ro
     async def rehearse(work: Work[Summary]) -> Summary:
         return await work(await store.begin())
 
-    if contents.findings.kind in BATCHED:
-        return await _in_batches(rehearse, contents, DESK, advance, listing=True)
-    return await rehearse(partial(_at_once, contents=contents, by=DESK))
+    try:
+        if contents.findings.kind in BATCHED:
+            return await _in_batches(rehearse, contents, DESK, advance, listing=True)
+        return await rehearse(partial(_at_once, contents=contents, by=DESK))
+    except Ambiguous as doubt:
+        question = Question(topic=doubt.topic, text=str(doubt), options=doubt.options)
+        raise Unsettled(contents.findings.model_copy(update={"questions": [question]})) from None
 
 
 async def apply(
@@ -100,6 +105,8 @@ async def _in_batches(
     run: Callable[[Work[Summary]], Awaitable[Summary]], contents: Contents, by: str, advance: Advance, *, listing: bool
 ) -> Summary:
     whole, take_in = Summary(), BATCHED[contents.findings.kind]
+    if take_in is import_orders:
+        take_in = partial(take_in, answers=contents.context.choices.answers)
     for batch in batched(contents.rows, ROWS_PER_BATCH):
         whole.add(await run(partial(take_in, rows=batch, by=by, listing=listing)))
         advance(len(batch))

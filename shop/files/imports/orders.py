@@ -5,6 +5,7 @@ from typing import Any
 
 from shop import orders, refunds
 from shop.errors import Refusal
+from shop.files.imports import earlier
 from shop.files.imports.summary import Summary
 from shop.files.rows import OrderRow
 from shop.language import money
@@ -12,19 +13,27 @@ from shop.language.words import order_key
 from shop.orders import Order
 from shop.storage.tx import Tx
 
+KEPT_IDS = "Orders that were first imported under another of the file’s ids keep that id."
 
-async def import_orders(tx: Tx, rows: list[OrderRow], by: str, *, listing: bool) -> Summary:
-    summary, today, ids = Summary(), tx.local.date(), [order_key(row.id) for row in rows]
+
+async def import_orders(tx: Tx, rows: list[OrderRow], by: str, *, listing: bool, answers: dict[str, str]) -> Summary:
+    summary, today = Summary(), tx.local.date()
+    ids = {order_key(id) for row in rows for id in (row.id, *dict(row.ids).values())}
     known = {order.id: order for order in await tx.many(Order, ids)}
-    for id, row in zip(ids, rows, strict=True):
-        before = known.get(id)
+    for row in rows:
+        column, id = earlier.order_id(row, known, answers)
+        if id != row.id:
+            row, summary.note = row._replace(id=id), KEPT_IDS
+        before = known.get(order_key(id))
         if before and before.currency != row.currency and (before.refunds or before.reported_refunded):
             raise Refusal(
                 f"The order {before.number} has refunds in {before.currency}, so it cannot change to {row.currency}."
             )
-        order = _updated(before, id, row, today)
+        known[order_key(id)] = order = _updated(before, order_key(id), row, today)
         await refunds.reconcile(tx, order, row.refunded)
-        if summary.tally(before, order, _describe if listing else None, lambda order: order.total):
+        is_changed = summary.tally(before, order, _describe if listing else None, lambda order: order.total)
+        if is_changed or (column and column != order.id_column):
+            order.id_column = column or order.id_column
             tx.put(order)
             if not before or before.owner != order.owner:
                 owner, order.owner = order.owner, before.owner if before else ""

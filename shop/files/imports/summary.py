@@ -86,6 +86,7 @@ class Summary(BaseModel):
         self.changed += other.changed
         self.unchanged += other.unchanged
         self.changes += other.changes
+        self.note = self.note or other.note
 
     def _largest_first(self) -> list[Change]:
         return sorted(self.changes, key=lambda change: -change.factor)

@@ -34,7 +34,7 @@ def test_four_columns_are_enough():
 def test_shopify_line_items_make_one_order_dated_in_the_shops_zone():
     first, second = read_orders(SHOPIFY.encode())
     assert first[:5] == ("#1001", "zoe@example.com", 12050, "EUR", "partially_refunded")
-    assert first[5:] == (date(2026, 12, 23), 2000, False, "fulfilled", "2 × Tyre, Bell")
+    assert first[5:10] == (date(2026, 12, 23), 2000, False, "fulfilled", "2 × Tyre, Bell")
     assert (second.customer, second.total, second.cancelled) == ("", 900, True)
 
 

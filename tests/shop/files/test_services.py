@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tracemalloc
 import zipfile
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shop.errors import Refusal
-from shop.files import limits
+from shop.files import limits, workbook
 from shop.files.rows import ServiceRow
 from shop.files.spreadsheet import csv_lines
 from shop.language.prices import Price
@@ -99,8 +100,19 @@ def test_a_doubtful_header_is_refused(header, cause):
         ([sheet(HEADER) + " " * 11 * limits.MEGABYTE], "", "expands"),
         (['<row><c t="s"><v>0</v></c></row>' * 300], "a" * limits.MEGABYTE, "expands"),
         (["<row>"], "", "damaged"),
+        ([sheet([1] * 20_000)], "", "column 16,385"),
+        (["<a>" * 99 + "</a>" * 99], "", "damaged"),
     ],
-    ids=["a number is not regrouped", "two sheets", "far cell", "zip ratio", "repeated text", "damaged"],
+    ids=[
+        "not regrouped",
+        "two sheets",
+        "far cell",
+        "zip ratio",
+        "repeated text",
+        "damaged",
+        "wide",
+        "deep",
+    ],
 )
 def test_a_bad_workbook_is_refused(sheets, shared, cause):
     with pytest.raises(Refusal, match=cause):
@@ -119,6 +131,18 @@ def test_a_far_cell_that_is_only_formatted_is_harmless():
     assert len(read_services(data, "USD")) == 1
 
 
+@pytest.mark.parametrize("shape", ["<row>{}</row>", "<row><c>{}</c></row>", "{}"])
+def test_the_check_of_a_workbook_holds_no_part_of_it_whole(shape):
+    data = xlsx(shape.format('<c s="0"/>' * 30_000) + '<row><c r="XFD400000"><v>1</v></c></row>')
+    tracemalloc.start()
+    try:
+        with pytest.raises(Refusal, match="stray cells"):
+            list(workbook.sheets(data))
+        assert tracemalloc.get_traced_memory()[1] < 3 * limits.MEGABYTE
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_file_past_a_limit_is_refused():
     with pytest.raises(Refusal, match="50 MB"):
         read_services(bytes(limits.FILE_BYTES + 1), "USD")
@@ -131,8 +155,8 @@ def test_a_file_past_a_limit_is_refused():
 def test_an_export_holds_no_formula_and_imports_unchanged(name, description):
     price = Price(price=1250, plus_parts=True)
     service = ServiceRow("total", " ".join(name.split()) or "Total", price, 30, True, description.strip(), None)
-    export = "".join(csv_lines(ServiceRow._fields, [service._replace(price="12.50")]))
-    assert read_services(export.encode(), "USD") == [service]
+    export = "".join(csv_lines(ServiceRow._fields[:7], [service._replace(price="12.50")[:7]]))
+    assert [row[:7] for row in read_services(export.encode(), "USD")] == [service[:7]]
     for separator in ",;\t":
         cells = [cell for row in csv.reader(io.StringIO(export), delimiter=separator) for cell in row]
         assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]

@@ -137,3 +137,36 @@ def test_a_date_under_a_heading_in_another_language_is_asked_for():
 def test_two_numbers_that_a_customer_might_know_are_put_to_the_owner():
     text = f"Order ID,Receipt #,Email,Total,Status\n90210,77,{ANA},42,paid"
     assert question(text) == ("order_id", ["Order ID", "Receipt #"])
+
+
+@pytest.mark.parametrize("word", ["Yen", "euros", "Swiss franc", "dólares", "Franken", "zł"])
+def test_a_currency_in_words_under_any_heading_is_asked_about(word):
+    assert question(f"Order,Email,Total,Status,Moneda\n77,{ANA},5200,paid,{word}") == ("currency", ["Moneda", ""])
+    assert question(f"Job,Price,Minutes,Währung\nRespoke,38,40,{word}") == ("currency", ["Währung", ""])
+
+
+def test_the_column_that_the_owner_names_gives_the_currency():
+    [order] = contents(f"Order,Email,Total,Status,Moneda\n77,{ANA},5200,paid,Yen", columns={"currency": "Moneda"}).rows
+    assert (order.total, order.currency) == (5200, "JPY")
+
+
+def test_dates_under_one_foreign_heading_are_asked_about_and_postcodes_are_not():
+    text = f"Order,Email,Total,Status,Zip,Fecha\n77,{ANA},42,paid,60601,2026-11-14"
+    assert question(text) == ("date", ["Fecha", ""])
+
+
+@pytest.mark.parametrize(
+    ("cells", "day"),
+    [
+        ([[Shown(46341, "yyyy-mm-dd hh:mm")]], 14),
+        ([[Shown(46341, "yyyy-mm-dd")], [Shown(46341.1, "yyyy-mm-dd")]], 14),
+        ([[46341], [46341.1]], 14),
+        ([[Shown(46341, "yyyy-mm-dd")]], 15),
+        ([[Shown(46341, "yyyy-mm-dd hh:mm"), "18:30"]], 15),
+    ],
+    ids=["shown", "among hidden times", "unformatted", "a plain date", "beside its time"],
+)
+def test_midnight_in_a_workbook_is_a_time_like_any_other(cells, day):
+    rows = ([number, ANA, 42, "paid", *each] for number, each in enumerate(cells, 77))
+    data = xlsx(sheet(["Order", "Email", "Total", "Status", "Date (UTC)", "Time"], *rows))
+    assert contents(data).rows[0].placed == date(2026, 11, day)
