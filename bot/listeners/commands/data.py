@@ -40,6 +40,8 @@ async def how_to_import(tx: Tx, call: Invocation) -> Card:
 
 async def report(tx: Tx, call: Invocation) -> Card:
     first, last = _period(tidy(call.text).removeprefix("this ") or "week", tx.local.date())
+    if last < first:
+        raise Refusal(f"{hours.say_day(first)} is still to come, so there is nothing to report since then.")
     if (last - first).days >= LONGEST_REPORT_DAYS:
         raise Refusal(f"A report covers up to {LONGEST_REPORT_DAYS} days.")
     SendReport(to=Place(user=call.user), first=first, last=last).queue(tx)
@@ -73,7 +75,7 @@ def _period(words: str, today: date) -> tuple[date, date]:
     if re.fullmatch(r"20\d\d", words):
         return date(int(words), 1, 1), date(int(words), 12, 31)
     match words.split():
-        case ["since", *day]:
+        case ["since", *day] if day:
             return dates.nearby_days(" ".join(day), today, ahead=0)[0], today
         case ["year"]:
             return _period(str(today.year), today)

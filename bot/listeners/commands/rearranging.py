@@ -23,7 +23,7 @@ OUTCOMES = {
     "phone": ("📞 Walk-ins to phone for a new time", "📞 Please phone these walk-ins for a new time"),
     "no_times": (
         "⚠️ Will be told, with no free time to offer them",
-        "⚠️ Have been told, with no free time to offer them",
+        "⚠️ Are being told, with no free time to offer them",
     ),
     "displaced": ("Will be offered new times", "Have been offered new times"),
     "stranded": ("⚠️ Left with no mechanic: in the shop, or awaiting approval",) * 2,
@@ -73,7 +73,7 @@ def _offer_back(tx: Tx, booking: Booking) -> str:
     if booking.is_walk_in or not rota.can_be_booked(tx, booking.plan.start):
         return "tell"
     # Posted afresh, since an edit notifies nobody. The copy that apologised retires.
-    Post(to=Place.of(booking.origin), card=receipts.displaced.of(booking.id)).queue(tx)
+    Post(to=Place.of(booking.origin), customer=booking.customer, card=receipts.displaced.of(booking.id)).queue(tx)
     return "time_back"
 
 

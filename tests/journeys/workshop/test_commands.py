@@ -232,6 +232,7 @@ async def test_bad_arguments_name_the_cause_and_change_nothing(counter):
         f"channel add {STAFF_CHANNEL}": "staff channel",
         "export everything": "services, customers, bookings",
         "report 2020-01-01 to 2027-01-01": "up to 366 days",
+        "report since tomorrow": "still to come",
     }.items():
         assert cause in await counter.says(line), line
     assert await counter.stored() == before
