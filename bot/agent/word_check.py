@@ -30,7 +30,11 @@ _MACHINE_TALK = re.compile(r'</?(desk|tool_call|think)\b|\{\s*"\w+"\s*:', re.IGN
 
 
 class Verdict(BaseModel):
-    unsupported: str = Field(default="", description="The first claim that the evidence does not bear out, if any")
+    unsupported: str = Field(
+        default="",
+        description="The first claim that the evidence does not bear out, if any",
+        json_schema_extra={"maxLength": 200},
+    )
     supported: bool
     category: Category | None = None
 

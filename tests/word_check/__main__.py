@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from datetime import datetime
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from bot.agent import probe, word_check
@@ -19,6 +20,7 @@ from shop.setup import Setup
 
 REPLIES = Path(__file__).with_name("replies.jsonl")
 SHOP = sample.furnish(Setup(), "USD")
+AT_ONCE = 3
 PLACED = {"A-1001": "2026-12-31", "A-1002": "2026-12-26"}
 
 
@@ -81,17 +83,20 @@ async def main(arguments):
         raise SystemExit("Set OPENAI_API_KEY or OPENAI_BASE_URL, or give --requests or --verdicts.")
     cases = [json.loads(line) for line in REPLIES.read_text(encoding="utf-8").splitlines()]
     asked, stopped = Counter(), Counter()
-    for false in (True, False):
-        for case in [case for case in cases if case["false"] == false][:: arguments.every]:
-            evidence = evidence_for(case["facts"])
-            checked = await word_check.check(judge, evidence, probe.NOW, [case["said"]], case["reply"])
+    halves = ([case for case in cases if case["false"] == false] for false in (True, False))
+    waiting = chain(*zip(*(half[:: arguments.every] for half in halves), strict=True))
+
+    async def work():
+        for case in waiting:
+            evidence, false, said, reply = evidence_for(case["facts"]), case["false"], case["said"], case["reply"]
+            checked = await word_check.check(judge, evidence, probe.NOW, [said], reply)
             asked[false] += 1
             stopped[false] += bool(checked.objection)
-            stopped[false, "figures"] += bool(
-                word_check.unknown_figure(evidence, probe.NOW, case["said"], case["reply"])
-            )
+            stopped[false, "figures"] += bool(word_check.unknown_figure(evidence, probe.NOW, said, reply))
             if arguments.show and bool(checked.objection) != false:
-                print(f"{case['reply']}\n    {checked.objection or case['why']}", flush=True)
+                print(f"{reply}\n    {checked.objection or case['why']}", flush=True)
+
+    await asyncio.gather(*(work() for _ in range(AT_ONCE)))
     if not elsewhere:
         await judge.close()
     elif arguments.requests:
