@@ -12,7 +12,8 @@ from bot.app import private_redis, socket_mode
 from bot.app.private_redis import PrivateRedis
 from bot.cli.backup import backup
 from bot.cli.transfer import export
-from bot.sandbox import CUSTOMER, OTHER_CUSTOMER, NotAcknowledged
+from bot.listeners.commands import dispatch
+from bot.sandbox import ADMIN, CUSTOMER, OTHER_CUSTOMER, NotAcknowledged
 from shop.errors import Refusal
 from shop.storage import backup_file, keys
 from tests.support.process import eventually, fetch, free_port
@@ -154,3 +155,37 @@ async def test_a_connection_that_slack_recycles_is_replaced_and_only_a_strangers
     await stranger.close()
     await slack.until(lambda: slack.connections == 1)
     assert await desk.say("hello")
+
+
+async def test_a_command_in_hand_is_answered_though_its_connection_is_recycled(menu_desk, monkeypatch):
+    slack, commanded = menu_desk.slack, dispatch.commanded
+
+    async def slowly(desk, command):
+        await slack.delivery.recycle_sockets()
+        await slack.until(lambda: slack.calls["handshake"] == 2)
+        await asyncio.sleep(0.1)
+        return await commanded(desk, command)
+
+    monkeypatch.setattr(dispatch, "commanded", slowly)
+    assert await slack.command(ADMIN, "/desk help")
+    await slack.until(lambda: slack.connections == 1)
+
+
+async def test_an_empty_frame_does_not_end_the_connection(menu_desk):
+    [socket] = menu_desk.slack.delivery.sockets
+    await socket.send_str("")
+    assert await menu_desk.say("hello")
+    assert menu_desk.slack.calls["handshake"] == 1
+
+
+async def test_a_slack_that_turns_each_connection_away_is_asked_ever_more_slowly_and_quoted(menu_desk, monkeypatch):
+    slack, waits, doubled = menu_desk.slack, [], socket_mode._doubled
+    monkeypatch.setattr(socket_mode, "BRIEF_SECONDS", 60)
+    monkeypatch.setattr(socket_mode, "_doubled", lambda wait: waits.append(wait) or doubled(wait))
+    with capture_logs() as logged:
+        for _ in range(2):
+            [socket] = slack.delivery.sockets
+            await socket.send_json({"type": "disconnect", "reason": "too_many_websockets"})
+            await slack.until(lambda old=socket: slack.connections == 1 and old not in slack.delivery.sockets)
+    assert waits == [0.25, 0.5]
+    assert [each["reason"] for each in logged if "closing" in each["event"]] == ["too_many_websockets"] * 2
