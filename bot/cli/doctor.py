@@ -1,5 +1,6 @@
 """`frontdesk doctor`. It posts nothing and changes nothing in the shop."""
 
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
@@ -28,6 +29,7 @@ SCOPES = frozenset(
     | {"channels:history", "channels:read", "groups:history", "groups:read", "im:history", "im:read", "im:write"}
     | {"users:read", "users:read.email"}
 )
+OLD_BACKUP_SECONDS = 2 * 24 * 3600
 UNREACHABLE = "Slack is busy or out of reach. Check the network, and SLACK_API_URL if it is set."
 
 
@@ -112,6 +114,8 @@ class Examination:
 
     def _daily_backups(self) -> Finding:
         if made := daily_backups.made_so_far(daily_backups.folder_in(self.settings.data_dir)):
+            if time.time() - made[-1].stat().st_mtime > OLD_BACKUP_SECONDS:
+                return Finding("note", f"The latest daily backup, {made[-1]}, is old. The log may say why.")
             return Finding("ok", f"The latest daily backup is {made[-1]}. Copy backups to another machine too.")
         return Finding("note", "There is no daily backup yet. A running desk makes one.")
 
@@ -253,8 +257,10 @@ async def _scopes(slack: SlackApi) -> Finding:
         return Finding("FAULT", UNREACHABLE)
     if not (granted := headers.get("x-oauth-scopes")):
         return Finding("note", "Slack did not list the app's scopes. Compare them with manifest.yml.")
-    missing = ", ".join(sorted(SCOPES - set(granted.replace(",", " ").split())))
-    fix = f"The app lacks the scopes {missing}: add them under OAuth & Permissions, and reinstall it."
+    missing = sorted(SCOPES - set(granted.replace(",", " ").split()))
+    fix = f"The app lacks the scopes {', '.join(missing)}: add them under OAuth & Permissions, and reinstall it."
+    if missing == ["im:read"]:
+        return Finding("note", f"{fix} Until then, it catches up only on the DMs that it knows.")
     return check(not missing, "The app has every scope that it needs.", fix)
 
 

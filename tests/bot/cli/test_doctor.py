@@ -1,9 +1,13 @@
 """`frontdesk doctor` finds each fault, and says how to fix it."""
 
+import os
+from contextlib import aclosing
+
 import pytest
 
+from bot.app import daily_backups
 from bot.cli.doctor import SCOPES as NEEDED_SCOPES
-from bot.cli.doctor import doctor
+from bot.cli.doctor import Examination, doctor
 from bot.sandbox import GENERAL_CHANNEL, HELP_CHANNEL, STAFF_CHANNEL
 from shop.errors import Refusal
 from tests.support.model_server import Raw, call
@@ -126,3 +130,19 @@ async def test_a_trusted_model_whose_verdicts_cannot_be_read_is_a_fault(site, fa
     site.model.verdict = "Looks fine to me."
     [fault] = await faults()
     assert "no readable verdict" in fault
+
+
+async def test_the_scopes_of_the_first_release_get_only_a_note(site, faults):
+    site.slack.scopes = set(SCOPES) - {"im:read"}
+    assert await faults() == []
+    assert [finding.verdict async for finding in Examination().findings() if "im:read" in finding.text] == ["note"]
+
+
+async def test_a_daily_backup_that_has_not_been_made_for_days_is_pointed_out(site, configure):
+    configure(REDIS_URL="")
+    folder = daily_backups.folder_in(Examination().settings.data_dir)
+    folder.mkdir(parents=True)
+    (file := folder / "daily-2026-12-01.backup").touch()
+    os.utime(file, (0, 0))
+    async with aclosing(Examination().findings()) as findings:
+        assert await anext(each.verdict async for each in findings if file.name in each.text) == "note"
