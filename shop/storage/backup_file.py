@@ -19,8 +19,11 @@ from shop.storage import keys
 from shop.storage.migrations import check_format
 
 # These belong to running processes, or are in the header.
-NOT_DATA = {keys.FORMAT, keys.LEASES, keys.LEASE_OWNERS, keys.JOURNAL, keys.JOURNAL_READER, keys.LISTENING, keys.PROBE}
+NOT_DATA = {keys.FORMAT, keys.LEASES, keys.LEASE_OWNERS, keys.JOURNAL, keys.JOURNAL_READER, keys.PROBE}
+# Restored, these would have the desk answer again all that was written since the backup.
+NOT_DATA |= {keys.LISTENING, keys.FIRST_LISTENED, keys.GAP, keys.BACKLOG}
 GROW_ONLY = (keys.AUDIT, keys.BOOKINGS, keys.REFUNDS)
+NEVER_DELETED = (f"{keys.PREFIX}booking:", f"{keys.PREFIX}refund:")
 # A key goes on to another line after this many characters. Version 0.1.0 gave each one line, so far more is read.
 CHARACTERS_PER_LINE = 16 * 2**20
 LONGEST_LINE = 256 * 2**20
@@ -57,9 +60,10 @@ class Snapshot(NamedTuple):
 
     def goes_on_from(self, earlier: "Snapshot") -> bool:
         """Whether this is the same shop at the same time or later: its history begins with all of the other's."""
-        lists = {entry.key: entry.values for entry in self.entries if entry.key in GROW_ONLY}
-        before = [entry for entry in earlier.entries if entry.key in GROW_ONLY]
-        return all(lists.get(entry.key, [])[: len(entry.values)] == entry.values for entry in before)
+        now = {entry.key: entry.values for entry in self.entries}
+        lists = [entry for entry in earlier.entries if entry.key in GROW_ONLY]
+        has_records = all(entry.key in now for entry in earlier.entries if entry.key.startswith(NEVER_DELETED))
+        return has_records and all(now.get(entry.key, [])[: len(entry.values)] == entry.values for entry in lists)
 
 
 class _LineTooLong(Exception):
@@ -90,7 +94,8 @@ def write(path: Path, snapshot: Snapshot) -> None:
                             lines.write(adapter.dump_json(line, exclude_defaults=True) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-                if replacing:
+                # The one before may be all that is left of a shop that was lost.
+                if replacing and (not previous(path).exists() or is_superseded(previous(path), snapshot)):
                     os.replace(path, previous(path))
                 os.replace(file.name, path)
             finally:

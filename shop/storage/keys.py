@@ -30,6 +30,11 @@ CONVERSATIONS = PREFIX + "conversations"
 
 # When each process last listened: the key of a `Listening` record.
 LISTENING = PREFIX + "listening:desk"
+# When a desk first ran on this data, since it was installed, upgraded or restored.
+FIRST_LISTENED = PREFIX + "first-listened"
+# While the desk catches up: the keys of its `Gap` and `Backlog` records.
+GAP = PREFIX + "gap:desk"
+BACKLOG = PREFIX + "backlog:desk"
 
 # Written to learn whether Redis takes writes. Expires.
 PROBE = PREFIX + "probe"

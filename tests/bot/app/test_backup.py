@@ -241,3 +241,23 @@ async def test_a_backup_never_replaces_another_kind_of_file(store, tmp_path):
     with pytest.raises(Refusal, match="not a Front Desk backup"):
         backup_file.write(prices, await backup.take(store.redis))
     assert prices.read_text() == "name,price,minutes"
+
+
+async def test_a_lost_shops_last_copy_is_not_replaced_by_the_next_shops_backups(store, file):
+    await back_up(file)
+    lost = backup_file.previous(file).read_bytes()
+    file.unlink()
+    await store.redis.flushall()
+    await store.transact(throwaway.stock)
+    for _ in range(3):
+        await back_up(file)
+    assert backup_file.previous(file).read_bytes() == lost
+
+
+@pytest.mark.parametrize("kind", ["booking", "refund"])
+async def test_a_backup_is_not_replaced_once_one_of_its_records_has_gone(store, file, kind):
+    await store.redis.set(f"fd:{kind}:X-1", "{}")
+    await back_up(file)
+    await store.redis.delete(f"fd:{kind}:X-1")
+    with pytest.raises(Refusal, match="holds history"):
+        await back_up(file)
