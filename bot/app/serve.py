@@ -127,7 +127,7 @@ async def _identify(slack: SlackApi) -> dict[str, str]:
 
 async def _take_events(stack: AsyncExitStack, desk: AgentDesk, health: Health) -> None:
     """Returns once Slack can reach the desk. Until then the health check says why it cannot."""
-    settings, lookout = desk.settings, Lookout(desk.store)
+    settings, lookout = desk.settings, Lookout(desk.store, desk.slack)
     app = build_app(desk, lookout)
     socket = SocketMode(desk, app) if settings.slack_app_token else None
     if socket:

@@ -9,12 +9,14 @@ from bot.slack.names import with_names
 from bot.slack.outbox import Edit, Outgoing, Post, Reply
 from bot.slack.place import Place
 from bot.slack.text import mention
-from shop.storage.lanes import Lease
+from shop.storage import keys
+from shop.storage.lanes import Lease, unique_id
 from shop.storage.record import Record
 from shop.storage.tx import Tx
 
 DELETED = Card("_This message was deleted._")
 CUT = Card("_This part was edited out._")
+CHANGED = Card("_This message has just been changed._")
 
 
 class Relayed(Record):
@@ -50,21 +52,32 @@ def for_staff(opening: str, text: str) -> list[Card]:
 async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card], reply: Reply | None = None) -> None:
     await tx.get(Relayed, relayed.id)
     tx.put(relayed)
+    tx.do("DEL", _latest_revision(relayed.id))
     for part, each in enumerate(cards):
         Copy(to=relayed.to, about=relayed.about, card=each, of=relayed.id, part=part, reply=reply).queue(tx)
 
 
 def revise(tx: Tx, relayed: Relayed, cards: Sequence[Card]) -> None:
     """With no cards, the original was deleted."""
-    Recopy(to=relayed.to, about=relayed.about, of=relayed.id, cards=list(cards)).queue(tx)
+    revision = unique_id()
+    tx.set_text(_latest_revision(relayed.id), revision, memory.LIFETIME)
+    Recopy(to=relayed.to, about=relayed.about, of=relayed.id, revision=revision, cards=list(cards)).queue(tx)
+
+
+def _latest_revision(id: str) -> str:
+    return keys.mark("revised", id)
 
 
 class Copy(Post):
     of: str
     part: int = 0
+    revision: str = ""
 
     async def worded(self, desk: Desk, card: Card) -> Card:
-        return await with_names(desk.slack, card)
+        """Words that were taken back while they waited are never posted: a notification cannot be rewritten."""
+        key = _latest_revision(self.of)
+        latest = await (await desk.store.begin([key])).text(key) or self.revision
+        return await with_names(desk.slack, card) if latest == self.revision else CHANGED
 
     async def delivered(self, tx: Tx, channel: str, ts: str) -> None:
         if relayed := await tx.get(Relayed, self.of):
@@ -76,17 +89,19 @@ class Recopy(Outgoing):
     """Queues behind the copies, so that it knows where they were posted."""
 
     of: str
+    revision: str = ""
     cards: list[Card] = []
 
     async def apply(self, tx: Tx) -> None:
-        if not (relayed := await tx.get(Relayed, self.of)):
+        relayed = await tx.get(Relayed, self.of)
+        if not relayed or await tx.text(_latest_revision(self.of)) != self.revision:
             return
         for part, (channel, ts) in relayed.posted.items():
             now = self.cards[part] if part < len(self.cards) else CUT if self.cards else DELETED
             Rewrite(to=self.to, about=self.about, channel=channel, ts=ts, card=now).queue(tx)
         for part, each in enumerate(self.cards):
             if part not in relayed.posted:
-                Copy(to=self.to, about=self.about, card=each, of=self.of, part=part).queue(tx)
+                Copy(to=self.to, about=self.about, card=each, of=self.of, part=part, revision=self.revision).queue(tx)
 
 
 class Rewrite(Edit):

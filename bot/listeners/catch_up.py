@@ -1,10 +1,15 @@
 """Slack gives up on an event after a few minutes. After an outage, the desk reads what it missed from the history."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from redis import RedisError
+
+from bot import logs
 from bot.conversation import cases, memory
 from bot.listeners import messages
 from bot.listeners.heard import REMEMBER_SEEN, Heard
@@ -16,7 +21,7 @@ from bot.slack.place import Place
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop.bookings import Booking
 from shop.storage import keys
-from shop.storage.lanes import Lease, unique_id
+from shop.storage.lanes import Lease, LeaseLost, unique_id
 from shop.storage.record import Record
 from shop.storage.tx import Tx
 
@@ -26,6 +31,8 @@ ONLY = "desk"
 CALLS_A_MINUTE = 40
 # Events were on their way when the desk last listened, and its clock is not Slack's.
 MARGIN_SECONDS = 60
+# Listed apart, since an app may have the scope for one and not the other.
+KINDS_OF_CONVERSATION = ["public_channel,private_channel", "im"]
 
 
 class Gap(Record):
@@ -48,7 +55,7 @@ class Gap(Record):
 
     def _may_have_missed(self, heard: Heard) -> bool:
         """After a day the marks on the messages that were seen have expired, and only their time can tell."""
-        return float(heard.ts) > self.last_heard or heard.age < REMEMBER_SEEN - timedelta(minutes=10)
+        return float(heard.ts) > max(self.since, self.last_heard) or heard.age < REMEMBER_SEEN - timedelta(minutes=10)
 
 
 class Backlog(Record):
@@ -58,16 +65,18 @@ class Backlog(Record):
     lifetime = memory.LIFETIME
 
     gap: str = ""
-    # Each channel, with those of its threads that the desk takes part in.
-    channels: dict[str, list[str]] = {}
-    # Threads that are known to need reading.
-    threads: list[Place] = []
+    # In the order in which they will be read.
+    places: list[Place] = []
+    # The kinds of conversation that Slack has yet to list.
+    unlisted: list[str] = []
     calls_this_minute: int = 0
 
 
 async def begin(tx: Tx, last_listened: float, *, is_long: bool) -> None:
     now = time.time()
-    since = max(last_listened - MARGIN_SECONDS, now - memory.LIFETIME.total_seconds())
+    since = max(
+        last_listened - MARGIN_SECONDS, now - memory.LIFETIME.total_seconds(), await messages.first_listened(tx)
+    )
     if not (gap := await tx.get(Gap, ONLY)):
         newest = await tx.redis.zrange(keys.CONVERSATIONS, -1, -1, withscores=True)
         last_heard = float(newest[0][1]) if newest else 0
@@ -80,10 +89,33 @@ async def begin(tx: Tx, last_listened: float, *, is_long: bool) -> None:
     tx.put(gap)
 
 
-async def take_missed(desk: Desk, gap: Gap, found: list[Heard]) -> None:
-    for heard in map(gap.marked, found):
-        if heard.maybe_missed or heard.version:
-            await desk.store.transact(partial(messages.take, desk, heard), messages.reads(desk, heard))
+async def take_missed(desk: Desk, lease: Lease, gap: Gap, found: list[Heard]) -> None:
+    async def take(batch: list[Heard], tx: Tx) -> None:
+        for heard in batch:
+            await messages.take(desk, heard, tx)
+
+    missed = [heard for heard in map(gap.marked, found) if heard.maybe_missed or heard.version]
+    # A reply by staff takes a channel's thread over. In one commit, that comes before the desk can answer.
+    staff_replied = any(
+        each.place.shared and each.is_reply and desk.store.assume().is_staff(each.user) for each in missed
+    )
+    for batch in [missed] if staff_replied else [[heard] for heard in missed]:
+        wanted = [key for heard in batch for key in messages.reads(desk, heard)]
+        # A restore ends the lease, and with it this reading.
+        await desk.store.transact(partial(take, batch), wanted, lease=lease)
+
+
+@contextmanager
+def unless_unreadable(place: Place) -> Iterator[None]:
+    """A history that is refused, or that holds something unforeseen, must keep no other message waiting."""
+    try:
+        yield
+    except (TryLater, LeaseLost, RedisError):
+        raise
+    except PermanentFailure as refusal:
+        log.warning("could not catch up on a conversation", channel=place.channel, code=str(refusal))
+    except Exception as error:
+        logs.failure("could not catch up on a conversation", error, channel=place.channel)
 
 
 class CatchUp(Task):
@@ -95,13 +127,17 @@ class CatchUp(Task):
             return
         backlog, history = await tx.get(Backlog, ONLY) or Backlog(id=ONLY), History(desk.slack, gap.since)
         history.calls = backlog.calls_this_minute
+        if backlog.gap != gap.number:
+            # What an earlier outage left unread comes before the rest, or frequent ones would never let it be reached.
+            backlog.places = _once_each([*await _known_places(desk, tx), *backlog.places])
+            backlog.gap, backlog.unlisted = gap.number, list(KINDS_OF_CONVERSATION)
         try:
-            if backlog.gap != gap.number:
-                backlog.channels, backlog.threads = await _conversations(desk, tx, history), []
-                backlog.gap = gap.number
-            while (backlog.threads or backlog.channels) and history.calls < CALLS_A_MINUTE:
+            # Known conversations need not wait for a list.
+            with suppress(TryLater) if backlog.places else nullcontext():
+                await _list_others(backlog, history)
+            while backlog.places and history.calls < CALLS_A_MINUTE:
                 lease.check()
-                await _read_next(desk, gap, backlog, history)
+                await _read_next(desk, lease, gap, backlog, history)
         except TryLater:
             backlog.calls_this_minute = history.calls
             await desk.store.transact(partial(_save, backlog), lease=lease)
@@ -116,7 +152,7 @@ class CatchUp(Task):
         gap = await tx.need(Gap, ONLY)
         backlog.calls_this_minute = calls if calls < CALLS_A_MINUTE else 0
         await _save(backlog, tx)
-        if gap.number == backlog.gap and not (backlog.threads or backlog.channels):
+        if gap.number == backlog.gap and not (backlog.places or backlog.unlisted):
             tx.delete(gap)
             tx.delete(backlog)
             tx.on_commit.append(lambda: log.info("caught up", seconds_read=round(gap.until - gap.since)))
@@ -132,55 +168,50 @@ async def _save(backlog: Backlog, tx: Tx) -> None:
     tx.put(backlog)
 
 
-async def _read_next(desk: Desk, gap: Gap, backlog: Backlog, history: History) -> None:
-    place = backlog.threads[0] if backlog.threads else Place(next(iter(backlog.channels)))
+async def _read_next(desk: Desk, lease: Lease, gap: Gap, backlog: Backlog, history: History) -> None:
+    place, *rest = backlog.places
+    has_news: dict[Place, bool] = {}
     try:
-        reading = await history.of(place)
-    except PermanentFailure as refusal:
-        log.warning("could not catch up on a conversation", channel=place.channel, code=str(refusal))
-        _cross_off(backlog, place)
-        return
+        with unless_unreadable(place):
+            reading = await history.of(place)
+            has_news = {Place(place.channel, ts): news for ts, news in reading.threads.items()}
+            await take_missed(desk, lease, gap, reading.messages)
     except TryLater as later:
         if not later.seconds:
             # To the back, so that one conversation that Slack keeps failing on holds up no other.
-            threads = _cross_off(backlog, place)
-            backlog.channels[place.channel] = [*backlog.channels.pop(place.channel, []), *threads]
+            backlog.places = [*rest, place]
         raise
-    await take_missed(desk, gap, reading.messages)
-    known = _cross_off(backlog, place)
-    if not place.thread:
-        news = dict.fromkeys(known, True) | reading.threads
-        backlog.threads += [Place(place.channel, ts) for ts, has_news in news.items() if has_news]
+    backlog.places = [*filter(has_news.get, has_news), *(each for each in rest if each not in has_news)]
 
 
-def _cross_off(backlog: Backlog, place: Place) -> list[str]:
-    """Returns the threads that the entry stood for."""
-    return [backlog.threads.pop(0).thread] if place.thread else backlog.channels.pop(place.channel)
+async def _list_others(backlog: Backlog, history: History) -> None:
+    while backlog.unlisted:
+        kind = backlog.unlisted[0]
+        try:
+            # A DM that the desk has never heard in is most likely new, and Slack's ids grow.
+            listed = sorted(await history.conversations(kind), reverse=True)
+            backlog.places = _once_each([*backlog.places, *map(Place, listed)])
+        except PermanentFailure as refusal:
+            log.warning("catching up only on known conversations; run `frontdesk doctor`", kind=kind, code=str(refusal))
+        backlog.unlisted.remove(kind)
 
 
-async def _conversations(desk: Desk, tx: Tx, history: History) -> dict[str, list[str]]:
-    """Help channels and the latest conversations come first, and DMs that have long been quiet last."""
-    channels: dict[str, list[str]] = {id: [] for id in tx.setup.help_channels}
-    known = dict.fromkeys((place.channel, place.thread) for place in await _known_places(tx) if place.channel)
-    for channel, thread in known:
-        channels.setdefault(channel, []).extend(filter(None, [thread]))
-    try:
-        listed = await history.channels()
-    except PermanentFailure as refusal:
-        log.warning("catching up only on known conversations; run `frontdesk doctor`", code=str(refusal))
-        listed = [desk.slack.staff_channel]
-    # A DM that the desk has never heard in is most likely new, and Slack's ids grow.
-    return channels | {id: [] for id in sorted(listed, reverse=True) if id not in channels}
-
-
-async def _known_places(tx: Tx) -> list[Place]:
+async def _known_places(desk: Desk, tx: Tx) -> list[Place]:
     """Where anyone wrote lately, and where there is open work, however long ago it began."""
     recent = await tx.redis.zrange(keys.CONVERSATIONS, 0, -1, desc=True)
     expected = await tx.redis.zrange(keys.EXPECTED_BOOKINGS, 0, -1)
     open_jobs = [*_decoded(expected), *await tx.members(keys.BIKES_IN_THE_SHOP)]
     origins = [*_decoded(recent), *(job.origin for job in await tx.many(Booking, open_jobs) if job.origin)]
     cards = await tx.many(Posted, [case.card for case in await cases.all_open(tx)])
-    return [*(Place(card.channel, card.ts) for card in cards), *map(Place.of, origins)]
+    known = [*(Place(card.channel, card.ts) for card in cards), *map(Place.of, origins)]
+    channels = [*tx.setup.help_channels, desk.slack.staff_channel, *(place.channel for place in known)]
+    # Threads come last, since a channel's first page shows for most of them whether they need reading.
+    threads = [Place(place.channel, place.thread) for place in known if place.thread]
+    return [place for place in (*map(Place, channels), *threads) if place.channel]
+
+
+def _once_each(places: list[Place]) -> list[Place]:
+    return list(dict.fromkeys(places))
 
 
 def _decoded(members: object) -> list[str]:

@@ -27,9 +27,9 @@ class History:
         self.since = since
         self.calls = 0
 
-    async def channels(self) -> list[str]:
-        """Every DM and channel that the desk is in."""
-        pages = self._pages("users.conversations", types="im,public_channel,private_channel", exclude_archived="true")
+    async def conversations(self, types: str) -> list[str]:
+        """Those that the desk is in."""
+        pages = self._pages("users.conversations", types=types, exclude_archived="true")
         return [channel["id"] async for page in pages for channel in page["channels"]]
 
     async def of(self, place: Place) -> Reading:
@@ -44,7 +44,9 @@ class History:
                 break
         threads = {each["ts"]: float(each["latest_reply"]) > self.since for each in found if "latest_reply" in each}
         # A reply that was also sent to the channel is read in its thread, after those before it.
-        return Reading([heard for heard in self._new(found, channel) if not heard.is_reply], threads)
+        new = [heard for heard in self._new(found, channel) if not heard.is_reply]
+        # So is a channel's message that has replies, since staff may have answered it by hand.
+        return Reading([heard for heard in new if not threads.get(heard.place.thread)], threads)
 
     async def _thread(self, place: Place) -> Reading:
         pages = self._pages("conversations.replies", channel=place.channel, ts=place.thread, oldest=f"{self.since:.6f}")

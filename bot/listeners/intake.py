@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -81,15 +80,14 @@ class Held(Task):
         heard = await self._transcribed(desk, lease)
         tx = await desk.store.begin([Gap.key(ONLY), _read_in(place)])
         gap = await tx.get(Gap, ONLY)
-        missed = await self._missed(desk, gap) if gap and await tx.text(_read_in(place)) != gap.number else None
-        if gap and missed:
-            # Slack's retry of an old message can be the first to arrive. It keeps its place among the others.
-            found = [heard if each.ts == heard.ts and each.version <= heard.version else each for each in missed]
-            await catch_up.take_missed(desk, gap, found)
+        if gap and await tx.text(_read_in(place)) != gap.number:
+            with catch_up.unless_unreadable(place):
+                await catch_up.take_missed(desk, lease, gap, await self._missed(desk, gap, heard))
 
         async def work(tx: Tx) -> None:
             await messages.take(desk, heard, tx)
-            if gap and missed is not None:
+            # Even if Slack would not show its history: the order is lost by now, so more waiting would gain nothing.
+            if gap:
                 tx.set_text(_read_in(place), gap.number, MARKS_LAST)
             if await tx.text(_last_held(place)) == self.name:
                 tx.do("DEL", _last_held(place))
@@ -100,12 +98,15 @@ class Held(Task):
     async def set_aside(self, tx: Tx, cause: str) -> None:
         await messages.said(self.heard).set_aside(tx, cause)
 
-    async def _missed(self, desk: Desk, gap: Gap) -> list[Heard] | None:
-        """None if Slack will not say. The catch-up comes to this conversation in any case."""
-        with suppress(TryLater, PermanentFailure, TimeoutError):
+    async def _missed(self, desk: Desk, gap: Gap, heard: Heard) -> list[Heard]:
+        """Nothing if Slack will not say. The catch-up comes to this conversation in any case."""
+        try:
             async with asyncio.timeout(SECONDS_FOR_HISTORY):
-                return (await History(desk.slack, gap.since).of(self.heard.place)).messages
-        return None
+                missed = (await History(desk.slack, gap.since).of(heard.place)).messages
+        except (TryLater, TimeoutError):
+            return []
+        # Slack's retry of an old message can be the first to arrive. It keeps its place among the others.
+        return [heard if each.ts == heard.ts and each.version <= heard.version else each for each in missed]
 
     async def _transcribed(self, desk: Desk, lease: Lease) -> Heard:
         words = [self.heard.text]

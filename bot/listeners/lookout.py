@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from bot.conversation import memory
 from bot.listeners import catch_up
 from bot.listeners.catch_up import ONLY
+from bot.slack.api import SlackApi
 from shop.storage import keys
 from shop.storage.lanes import unique_id
 from shop.storage.record import Record
@@ -16,6 +17,7 @@ from shop.storage.tx import Tx
 
 SECONDS_BETWEEN_LOOKS = 0.25
 SECONDS_BETWEEN_REPORTS = 10
+SECONDS_WHILE_SHUT_OUT = 2
 # A process that has not reported for this long is dead, frozen or asleep.
 SILENT_SECONDS = 30
 LONG_OUTAGE = timedelta(minutes=5)
@@ -30,8 +32,9 @@ class Listening(Record):
 
 
 class Lookout:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, slack: SlackApi) -> None:
         self.store = store
+        self.slack = slack
         self.is_reachable: Callable[[], bool] = lambda: True
         self._id = unique_id()
         self._reported = 0.0
@@ -43,10 +46,14 @@ class Lookout:
         self._lapsed = True
 
     async def look(self) -> float:
-        if self.is_reachable():
-            await self.report(unless_within=SECONDS_BETWEEN_REPORTS)
-        else:
+        if not self.is_reachable():
             self.lapse()
+        elif self._lapsed or time.time() - self._reported >= SECONDS_BETWEEN_REPORTS:
+            # An app whose token is revoked gets no events, though its socket may stay open.
+            if await self.slack.fault():
+                self.lapse()
+                return SECONDS_WHILE_SHUT_OUT
+            await self.report(unless_within=SECONDS_BETWEEN_REPORTS)
         return SECONDS_BETWEEN_LOOKS
 
     async def report(self, unless_within: float = SILENT_SECONDS) -> None:
@@ -66,7 +73,9 @@ class Lookout:
     async def _report(self, tx: Tx, lapsed: bool) -> None:
         # A shop with no record is new, upgraded or restored, and has no claim on what was written before.
         before, now = await tx.get(Listening, ONLY), time.time()
-        if before and lapsed:
+        if not before:
+            tx.do("SET", keys.FIRST_LISTENED, now)
+        elif lapsed:
             await catch_up.begin(tx, max(before.processes.values()), is_long=tx.now - before.latest > LONG_OUTAGE)
         tx.put(Listening(id=ONLY, processes=_alive(before) | {self._id: now}, latest=tx.now))
         tx.do("ZREMRANGEBYSCORE", keys.CONVERSATIONS, 0, now - memory.LIFETIME.total_seconds())

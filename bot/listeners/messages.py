@@ -43,6 +43,11 @@ async def take(desk: Desk, heard: Heard, tx: Tx) -> None:
         await _take_new(desk, heard, tx)
 
 
+async def first_listened(tx: Tx) -> float:
+    """What was written earlier may have been answered, by another version or before a restore, and left no mark."""
+    return float(await tx.text(keys.FIRST_LISTENED, guard=False) or 0)
+
+
 def said(heard: Heard) -> Said:
     message = {"ts": heard.ts, "text": heard.text, "files": heard.files, "version": heard.version, "late": heard.late}
     return Said.model_validate({"place": heard.place, "user": heard.user, **message})
@@ -81,7 +86,8 @@ async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> No
     if (await tx.text(version) or "") >= heard.version:
         return
     # A change can overtake the message itself.
-    is_new = seen == TOO_LONG or (not seen and (heard.maybe_missed or heard.age < REMEMBER_SEEN))
+    unseen = not seen and (heard.maybe_missed or heard.age < REMEMBER_SEEN)
+    is_new = seen == TOO_LONG or (unseen and float(heard.ts) > await first_listened(tx))
     if is_new and heard.deleted:
         _mark_seen(tx, heard)
         await _park(tx, heard)

@@ -40,7 +40,7 @@ async def revised_under_case_card(tx: Tx, heard: Heard) -> None:
         if set(heard.former_files) - set(heard.files):
             _whisper(tx, heard, "The customer still has the file that came with that message.")
     elif not (heard.deleted or _is_note(heard)):
-        _whisper(tx, heard, "The customer did not see that message, and an edit does not send it.")
+        _whisper(tx, heard, "The customer did not see that edit. To tell them, write a new reply.")
 
 
 def _is_note(heard: Heard) -> bool:

@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from bot.listeners import catch_up, history, lookout
+from bot.listeners import catch_up, history, intake, lookout
 from bot.sandbox import CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
-from shop.storage import keys
+from bot.slack.place import Place
+from shop.storage import backup, keys
 from tests.support.model_server import call
 from tests.support.process import eventually
-from tests.support.rig import FRIDAY_9
+from tests.support.rig import FRIDAY_9, SCOPES
 
 DAY = 24 * 3600
 
@@ -116,6 +117,7 @@ async def test_after_days_what_was_answered_just_before_the_outage_is_not_answer
 
     await echo.do(go_back)
     await redis.delete(*await redis.keys("fd:mark:*"))
+    await redis.set("fd:first-listened", then - DAY)
     async with outage(echo):
         slack.post(slack.dm(CUSTOMER), CUSTOMER, text="missed", ts=f"{then + 2:.6f}")
     assert heard(echo) == ["answered", "missed"]
@@ -166,26 +168,125 @@ async def test_edits_made_meanwhile_are_followed_once(desk):
     assert "Book Saturday" in desk.model.requests[-1].text
 
 
-async def test_a_reply_by_staff_in_a_takeover_is_caught_up(menu_desk):
+async def test_a_question_that_staff_answered_by_hand_meanwhile_is_not_answered_again(echo):
+    async with outage(echo) as slack:
+        asked = await slack.say(CUSTOMER, "Are you open?", HELP_CHANNEL)
+        await slack.say(STAFF, "Until six", HELP_CHANNEL, asked.ts)
+        await slack.say(CUSTOMER, "Thanks", HELP_CHANNEL, asked.ts)
+        await slack.say(OTHER_CUSTOMER, "unanswered", HELP_CHANNEL)
+    assert heard(echo) == ["unanswered"]
+    assert not [message for message in echo.under(asked) if message.from_bot]
+
+
+async def test_replies_by_staff_in_a_takeover_are_caught_up_in_order_and_without_their_notes(menu_desk):
     await menu_desk.say("I want to talk to a person")
     await menu_desk.press(card := menu_desk.staff_cards()[0], "Take over", STAFF)
+    before = len(menu_desk.dm())
     async with outage(menu_desk) as slack:
-        await slack.say(STAFF, "It is ready", STAFF_CHANNEL, card.ts)
-    assert "It is ready" in menu_desk.dm()[-1].shown
+        for words in ("first", "// a note", "second"):
+            await slack.say(STAFF, words, STAFF_CHANNEL, card.ts)
+        await slack.edit(await slack.say(STAFF, "thrid", STAFF_CHANNEL, card.ts), "third")
+        await slack.delete(await slack.say(STAFF, "oops", STAFF_CHANNEL, card.ts))
+    assert [message.shown.split()[-1] for message in menu_desk.dm()[before:]] == ["first", "second", "third"]
 
 
-async def test_an_app_that_may_not_list_its_dms_catches_up_on_those_that_it_knows(echo):
+async def test_an_app_without_im_read_catches_up_on_every_channel_and_the_dms_that_it_knows(echo):
+    echo.slack.scopes = set(SCOPES) - {"im:read"}
     await echo.say("before")
-    with echo.slack.failing("users.conversations", "missing_scope"):
+    async with outage(echo) as slack:
+        await slack.say(CUSTOMER, "missed")
+        await slack.say(CUSTOMER, f"<@{slack.bot_user_id}> mentioned", GENERAL_CHANNEL)
+    assert sorted(heard(echo)) == ["before", "mentioned", "missed"]
+    assert [refusal for refusal in echo.slack.refused if "missing_scope" in str(refusal)]
+    echo.slack.refused.clear()
+
+
+async def test_known_conversations_do_not_wait_for_slack_to_list_the_others(echo):
+    await echo.say("before")
+    with echo.slack.failing("users.conversations", "500"):
+        async with outage(echo, settle=False) as slack:
+            await slack.say(CUSTOMER, "missed")
+            await slack.say(OTHER_CUSTOMER, "from a stranger")
+        await slack.until(lambda: len(echo.dm()) == 2)
+    await echo.settle()
+    assert heard(echo) == ["before", "missed", "from a stranger"]
+
+
+async def test_a_busy_channels_old_threads_do_not_come_before_a_dm(echo, monkeypatch):
+    monkeypatch.setattr(catch_up, "CALLS_A_MINUTE", 8)
+    await echo.say("before")
+    old = {Place(HELP_CHANNEL, f"{number}.000000").origin: time.time() - 3600 for number in range(1, 20)}
+    await echo.store.redis.zadd(keys.CONVERSATIONS, old)
+    with echo.slack.failing("conversations.replies", "thread_not_found"):
         async with outage(echo) as slack:
             await slack.say(CUSTOMER, "missed")
     assert heard(echo) == ["before", "missed"]
 
 
-async def test_a_desk_that_starts_for_the_first_time_answers_nothing_old(open_desk):
+async def test_only_one_message_waits_for_a_history_that_slack_will_not_show(echo, monkeypatch):
+    asked, missed = [], intake.Held._missed
+    monkeypatch.setattr(intake.Held, "_missed", lambda *given: asked.append(given) or missed(*given))
+    with echo.slack.failing("conversations.history", "500"):
+        async with outage(echo, settle=False) as slack:
+            await slack.say(CUSTOMER, "missed")
+        for word in ("new", "newer"):
+            await slack.say(CUSTOMER, word)
+        await slack.until(lambda: len(echo.dm()) == 2)
+    await echo.settle()
+    assert (heard(echo), len(asked)) == (["new", "newer", "missed"], 1)
+
+
+async def test_a_history_that_cannot_be_understood_holds_up_no_other_message(echo, monkeypatch):
+    failures, read = [], history.read
+    monkeypatch.setattr("bot.logs.failure", lambda event, error, **fields: failures.append(event))
+    monkeypatch.setattr(history, "read", lambda event, bot: {}["odd"] if event["text"] == "odd" else read(event, bot))
+    await echo.say("before")
+    async with outage(echo) as slack:
+        await slack.say(CUSTOMER, "odd")
+        await slack.say(OTHER_CUSTOMER, "missed")
+    await echo.say("new")
+    assert heard(echo) == ["before", "missed", "new"]
+    assert failures == ["could not catch up on a conversation"]
+
+
+async def test_what_is_written_while_the_token_is_revoked_is_caught_up(echo, monkeypatch):
+    monkeypatch.setattr("bot.slack.api.TRUST_TOKEN_SECONDS", 0)
+    monkeypatch.setattr(lookout, "SECONDS_BETWEEN_REPORTS", 0.05)
+    monkeypatch.setattr(lookout, "SECONDS_WHILE_SHUT_OUT", 0.05)
+    slack, calls = echo.slack, echo.slack.calls["auth.test"]
+    with slack.token_revoked(), slack.losing_events():
+        await slack.say(CUSTOMER, "missed")
+        await slack.until(lambda: slack.calls["auth.test"] > calls + 1)
+    await slack.until(echo.dm)
+    assert heard(echo) == ["missed"]
+
+
+@pytest.mark.parametrize("edited", [None, "during the outage", "after it"])
+async def test_a_restore_has_nothing_answered_again_even_from_a_backup_made_while_catching_up(echo, edited):
+    with echo.slack.failing("users.conversations", "500"):
+        async with outage(echo, settle=False):
+            pass
+        snapshot = await backup.take(echo.store.redis)
+    await echo.settle()
+    answered = await echo.slack.say(CUSTOMER, "answered")
+    await echo.settle()
+    await backup.restore(echo.store.redis, snapshot, overwrite=True)
+    async with outage(echo):
+        pass
+    async with outage(echo) as slack:
+        if edited == "during the outage":
+            await slack.edit(answered, "answered!")
+    if edited == "after it":
+        await slack.edit(answered, "answered!")
+    await echo.say("new")
+    assert heard(echo) == ["answered", "new"]
+
+
+async def test_a_desk_that_starts_for_the_first_time_answers_nothing_old_then_or_at_its_next_start(open_desk):
     first = await open_desk(with_model=False)
     with first.slack.losing_events():
         await first.slack.say(CUSTOMER, "hello")
     await first.store.redis.delete(keys.LISTENING)
-    await (await open_desk(with_model=False)).settle()
+    for _start in ("first", "second"):
+        await (await open_desk(with_model=False)).settle()
     assert not first.dm()

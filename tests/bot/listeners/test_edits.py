@@ -127,14 +127,26 @@ async def test_the_customers_copy_and_the_desks_memory_follow_staff(menu_desk, n
     assert ("$140" in await stored(desk)) == (shown == "$140")
 
 
-async def test_an_edit_that_comes_before_the_copy_is_posted_still_reaches_it(menu_desk):
-    desk = menu_desk
-    where = await take_over(desk)
+@pytest.mark.parametrize("changes", [["It is $140"], [None], ["It is $40, sorry", "It is $140"]])
+async def test_words_that_staff_take_back_before_they_are_posted_are_never_shown(menu_desk, monkeypatch, changes):
+    desk, sent = menu_desk, []
+    where, call = await take_over(desk), desk.worker.desk.slack.call
+
+    async def noting(method, **arguments):
+        answer = await call(method, **arguments)
+        sent.append(str(arguments))
+        return answer
+
+    monkeypatch.setattr(desk.worker.desk.slack, "call", noting)
     with desk.slack.failing("chat.postMessage", "500"):
-        await desk.slack.edit(await desk.slack.say(text="It is $40", **where), "It is $140")
+        reply = await desk.slack.say(text="It is $40", **where)
+        for text in changes:
+            reply = await (desk.slack.edit(reply, text) if text else desk.slack.delete(reply))
     await desk.settle()
-    assert "$140" in desk.dm()[-1].shown
-    assert "$40" not in shown_by_the_desk(desk)
+    assert (changes[-1] or "deleted") in desk.dm()[-1].shown
+    assert "$40" not in "".join(sent)
+    # A deleted message cannot be given its tick.
+    desk.slack.refused[:] = [each for each in desk.slack.refused if "reactions.add" not in str(each)]
 
 
 async def test_a_note_stays_unsent_when_it_is_edited_and_staff_are_told(menu_desk):
