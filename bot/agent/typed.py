@@ -61,7 +61,7 @@ class Said(InboxEntry):
         return timedelta(seconds=time.time() - float(self.ts))
 
     async def run(self, desk: AgentDesk, lease: Lease) -> None:
-        await self.answer(desk, lease, ask_first=self.late or self.age > STALE_AFTER)
+        await self.answer(desk, lease, ask_first=self.late or bool(self.version) or self.age > STALE_AFTER)
 
     async def answer(self, desk: AgentDesk, lease: Lease, *, ask_first: bool) -> None:
         reads = self.reads(desk.store.assume())

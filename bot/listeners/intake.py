@@ -54,10 +54,14 @@ class MessageListener:
         # A channel's top-level message starts a conversation, so nothing can come before it.
         follows_others = heard.is_reply or not place.shared
         unread = gap and follows_others and await tx.text(_read_in(place), guard=False) != gap.number
-        if unread or heard.untranscribed or await tx.text(_last_held(place), guard=False):
+        # A turn in hand must see a change at once.
+        urgent = heard.version and not heard.untranscribed and await tx.text(heard.seen)
+        if not urgent and (unread or heard.untranscribed or await tx.text(_last_held(place), guard=False)):
             held = Held(heard=heard)
             held.queue(tx)
             tx.set_text(_last_held(place), held.name, MARKS_LAST)
+            if heard.version:
+                tx.set_text(_changed_while_held(heard), "1", MARKS_LAST)
         else:
             await messages.take(self.desk, heard, tx)
 
@@ -85,7 +89,8 @@ class Held(Task):
                 await catch_up.take_missed(desk, lease, gap, await self._missed(desk, gap, heard))
 
         async def work(tx: Tx) -> None:
-            await messages.take(desk, heard, tx)
+            if heard.version or not await tx.text(_changed_while_held(heard)):
+                await messages.take(desk, heard, tx)
             # Even if Slack would not show its history: the order is lost by now, so more waiting would gain nothing.
             if gap:
                 tx.set_text(_read_in(place), gap.number, MARKS_LAST)
@@ -125,6 +130,11 @@ class Held(Task):
 def _last_held(place: Place) -> str:
     """While it exists, the conversation's new messages queue behind the one that it names."""
     return keys.mark("held", place.key)
+
+
+def _changed_while_held(heard: Heard) -> str:
+    """The change is further down the lane, and stands in for the message."""
+    return keys.mark("changed", heard.place.channel, heard.ts)
 
 
 def _read_in(place: Place) -> str:

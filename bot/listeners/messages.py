@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from bot.agent import triage
 from bot.agent.typed import Revised, Said, version_key
 from bot.conversation import memory, rewording
+from bot.conversation.cases import ASIDE
 from bot.listeners import dropped_files, staff_replies
 from bot.listeners.heard import REMEMBER_SEEN, Heard
 from bot.slack.blocks import notice
@@ -88,12 +89,15 @@ async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> No
     # A change can overtake the message itself.
     unseen = not seen and (heard.maybe_missed or heard.age < REMEMBER_SEEN)
     is_new = seen == TOO_LONG or (unseen and float(heard.ts) > await first_listened(tx))
+    if (card := await _case_card_above(desk, tx, heard)) and heard.former_text.startswith(ASIDE):
+        # It was written as a note, and no edit sends one.
+        is_new = False
     if is_new and heard.deleted:
         _mark_seen(tx, heard)
         await _park(tx, heard)
     elif is_new:
         await _take_new(desk, heard, tx)
-    elif await _case_card_above(desk, tx, heard):
+    elif card:
         await staff_replies.revised_under_case_card(tx, heard)
     elif place.shared and not await _customer_of(tx, heard):
         return

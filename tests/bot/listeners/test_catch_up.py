@@ -10,7 +10,7 @@ from bot.listeners import catch_up, history, intake, lookout
 from bot.sandbox import CUSTOMER, GENERAL_CHANNEL, HELP_CHANNEL, OTHER_CUSTOMER, STAFF, STAFF_CHANNEL
 from bot.slack.place import Place
 from shop.storage import backup, keys
-from tests.support.model_server import call
+from tests.support.model_server import Hold, call
 from tests.support.process import eventually
 from tests.support.rig import FRIDAY_9, SCOPES
 
@@ -166,6 +166,40 @@ async def test_edits_made_meanwhile_are_followed_once(desk):
     assert "Should I change anything" in question.shown
     assert (greeting.shown, heard(desk)) == ("Hello!", ["Book Friday", "hello"])
     assert "Book Saturday" in desk.model.requests[-1].text
+
+
+@pytest.mark.parametrize("now", ["Book Tuesday", None])
+@pytest.mark.parametrize("waiting_for", ["the model", "the history"])
+async def test_a_change_while_catching_up_still_stops_the_write(desk, monkeypatch, now, waiting_for):
+    """The change's own turn in the held lane comes only after the message's write."""
+    desk.model.brain = call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9)
+    thinking = Hold(desk.model.brain)
+    if waiting_for == "the model":
+        desk.model.script(thinking)
+    run, changed = intake.Held.run, asyncio.Event()
+
+    async def slowly(held, *given):
+        if held.heard.version:
+            await asyncio.sleep(0.3)
+        elif waiting_for == "the history":
+            await changed.wait()
+        await run(held, *given)
+
+    monkeypatch.setattr(intake.Held, "run", slowly)
+    with desk.slack.failing("conversations.history", "500"):
+        async with outage(desk, settle=False) as slack:
+            pass
+        message = await slack.say(CUSTOMER, "Book Friday")
+        if waiting_for == "the model":
+            await thinking.reached.wait()
+            await desk.store.redis.set(keys.mark("held", f"{CUSTOMER}/"), "another")
+        await (slack.edit(message, now) if now else slack.delete(message))
+        changed.set()
+        thinking.release()
+        await desk.worker.settle(within=0.6)
+    await desk.settle()
+    assert not await desk.bookings()
+    assert ["Confirm" in each.shown for each in desk.dm()] == ([True] if now else [])
 
 
 async def test_a_question_that_staff_answered_by_hand_meanwhile_is_not_answered_again(echo):

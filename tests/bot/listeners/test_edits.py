@@ -1,6 +1,7 @@
 """An edit or a deletion reaches every copy and memory of the words, and never redoes a write."""
 
 import asyncio
+from contextlib import nullcontext
 
 import pytest
 
@@ -149,8 +150,11 @@ async def test_words_that_staff_take_back_before_they_are_posted_are_never_shown
     desk.slack.refused[:] = [each for each in desk.slack.refused if "reactions.add" not in str(each)]
 
 
-async def test_a_note_stays_unsent_when_it_is_edited_and_staff_are_told(menu_desk):
-    note = await write(menu_desk, "// a secret", **await take_over(menu_desk))
+@pytest.mark.parametrize("overtaken", [False, True])
+async def test_a_note_stays_unsent_when_it_is_edited_and_staff_are_told(menu_desk, overtaken):
+    where = await take_over(menu_desk)
+    with menu_desk.slack.losing_events() if overtaken else nullcontext():
+        note = await write(menu_desk, "// a secret", **where)
     await change(menu_desk, note, "a secret")
     assert "secret" not in shown_by_the_desk(menu_desk)
     assert "did not see" in menu_desk.whisper(STAFF)
