@@ -9,17 +9,18 @@ from bot.cards import confirmations
 from bot.conversation import cases
 from bot.conversation.cases import Case
 from bot.conversation.memory import Thread
+from bot.conversation.relays import Copy, Recopy
 from bot.conversation.tickets import Ticket
 from bot.listeners import dropped_files
 from bot.slack import live
 from bot.slack.blocks import Card, notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post
+from bot.slack.outbox import Outgoing, Post
 from bot.slack.place import Place
 from bot.tasks import PermanentFailure, Task, TryLater
 from shop import admin, erasure
 from shop.errors import Refusal
-from shop.storage import keys, set_aside
+from shop.storage import keys, queued, set_aside
 from shop.storage.lanes import Lease
 from shop.storage.tx import Tx
 
@@ -35,7 +36,9 @@ async def forget(tx: Tx, customer: str, email: str, by: str) -> erasure.Erased:
         tx.do("DEL", keys.set_aside(f"whisper:{user}"))
     await confirmations.erase(tx, customer)
     await dropped_files.erase_quoted_rows(tx)
-    Sweep(admin=by, customer=customer, threads=threads, records=await tx.items(keys.history(customer))).queue(tx)
+    records = await tx.items(keys.history(customer))
+    await _erase_unsent(tx, customer, threads, records)
+    Sweep(admin=by, customer=customer, threads=threads, records=records).queue(tx)
     return erased
 
 
@@ -64,7 +67,7 @@ class Sweep(Task):
         await desk.store.transact(work, lease=lease)
 
     def _is_theirs(self, entry: set_aside.Entry) -> bool:
-        if {self.customer, *self.records} & set(re.findall(r"[\w-]+", f"{entry.lane} {entry.stored}")):
+        if _names_any(entry, {self.customer, *self.records}):
             return True
         # What went out in a shared thread, or under its card, may repeat anything. Others' own messages stay.
         went_out = not entry.lane.startswith(("in:", "held:", "triage:"))
@@ -86,6 +89,33 @@ class RewriteLog(Task):
     async def set_aside(self, tx: Tx, cause: str) -> None:
         text = "The customer is forgotten, but their data stays in Redis’s append-only file until its next rewrite"
         Post(to=Place(user=self.admin), card=notice(f"{text} ({cause}).")).queue(tx)
+
+
+async def _erase_unsent(tx: Tx, customer: str, threads: list[str], records: list[str]) -> None:
+    """What Slack has yet to take would be posted after the forgetting. Other customers keep what is theirs."""
+    still_open = {case.id for case in await tx.many(Case, threads)}
+    under_erased_cards = tuple(f"case:{thread}|" for thread in threads if thread not in still_open)
+
+    def is_theirs(entry: set_aside.Entry) -> bool:
+        task = Task.read(entry.stored)
+        if not isinstance(task, Outgoing):
+            return False
+        if reader := task.to.user or task.customer:
+            return reader == customer
+        if task.about.startswith(under_erased_cards):
+            return True
+        if isinstance(task, Post) and not (task.card or task.preface):
+            # A live card is drawn when it is sent, and a refund that is still owed needs its card.
+            return False
+        is_transcript = isinstance(task, Copy | Recopy) and task.of.partition("/")[2] in threads
+        return is_transcript or _names_any(entry, {customer, *records})
+
+    for entry in filter(is_theirs, await queued.entries(tx, "out:", "files:", "rewrite:")):
+        queued.erase(tx, entry)
+
+
+def _names_any(entry: set_aside.Entry, ids: set[str]) -> bool:
+    return not ids.isdisjoint(re.findall(r"[\w-]+", f"{entry.lane} {entry.stored}"))
 
 
 async def _forget_thread(tx: Tx, thread: str, customer: str) -> None:

@@ -45,6 +45,7 @@ class Upload(AfterWords):
             name, data = await self.content(desk, tx)
             channel, thread = await desk.slack.channel_of(self.to), posted.ts if posted else self.to.thread
             async with waiting_for_staff_channel(desk, channel), self.or_by_dm(desk, lease):
+                lease.check()
                 await desk.slack.upload(name, data, channel, thread or None, self.comment)
 
     async def set_aside(self, tx: Tx, cause: str) -> None:
