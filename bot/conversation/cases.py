@@ -9,8 +9,9 @@ from bot.conversation.memory import Thread
 from bot.conversation.relays import Relayed
 from bot.conversation.tickets import Triage
 from bot.slack.blocks import Card
+from bot.slack.desk import Desk
 from bot.slack.files import CopyFile, React
-from bot.slack.outbox import Post, Reply
+from bot.slack.outbox import Post, StaffReply
 from bot.slack.place import STAFF_CHANNEL, Place
 from bot.slack.text import clip, mention
 from bot.tasks import Task
@@ -162,7 +163,7 @@ async def ask_for_person(tx: Tx, place: Place, customer: str, summary: str, thre
         await _brief_staff(tx, case, thread)
         # A redrawn card notifies nobody, and an older one may have scrolled out of sight.
         if tx.now - case.opened > timedelta(minutes=1):
-            tell_staff(tx, case, Card(f"🙋 {mention(customer)} is now waiting for a person."), broadcast=True)
+            _chase(tx, case, f"🙋 {mention(customer)} is now waiting for a person.")
         tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, RAISE_AGAIN_AFTER_HOURS[0]))
         tx.count("handoffs")
         tx.audit(customer, "case.opened", case.number)
@@ -231,12 +232,14 @@ async def relay_to_staff(tx: Tx, case: Case, user: str, ts: str, text: str, file
         relayed = Relayed(id=relays.id_of(user, ts), to=STAFF_CHANNEL, about=case.card)
         await relays.send(tx, relayed, relays.for_staff(f"{mention(user)} wrote:", text))
     _share_files(tx, case, files)
+    if case.status == "taken" and user in case.others:
+        _warn_of_other_customers(tx, case)
     if case.status == "taken" and not case.unanswered:
         _expect_answer(tx, case)
 
 
 async def relay_to_customer(tx: Tx, case: Case, by: str, written: Place, ts: str, text: str, files: list[str]) -> None:
-    to, reply = case.private_place, Reply(case.card, ts)
+    to, reply = case.private_place, StaffReply(case.card, ts)
     await relays.send(tx, Relayed(id=relays.id_of(by, ts), to=to), relays.for_customer(by, text), reply)
     if text:
         remember_staff(tx, to, text, ts)
@@ -276,19 +279,33 @@ class CaseDue(Task):
     async def apply(self, tx: Tx) -> None:
         case = await tx.get(Case, self.id)
         if case and case.status == "taken" and case.unanswered and not case.times_raised:
-            text = f"⏰ {case.who}: waiting for {mention(case.taken_by or '')} to answer or hand back."
-            tell_staff(tx, case, Card(text), broadcast=True)
+            _chase(tx, case, f"⏰ {case.who}: waiting for {mention(case.taken_by or '')} to answer or hand back.")
             case.times_raised = 1
             tx.put(case)
             tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, IDLE_HOURS))
         elif case and case.status == "taken":
             await hand_back(tx, case, DESK)
         elif case and case.status == "waiting":
-            tell_staff(tx, case, Card(f"⏰ {case.who}: still waiting for a person."), broadcast=True)
+            _chase(tx, case, f"⏰ {case.who}: still waiting for a person.")
             case.times_raised += 1
             tx.put(case)
             for wait in RAISE_AGAIN_AFTER_HOURS[case.times_raised :][:1]:
                 tx.wake(case.timer, hours.after_opening_hours(tx.setup, tx.local, wait))
+
+
+class Chase(Post):
+    """Tells staff that a customer is waiting, unless they have seen to it by the time that Slack takes it."""
+
+    case: str
+    status: str
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        case = await Case.by_ref(tx, self.case)
+        return not (case and case.status == self.status and (case.status == "waiting" or case.unanswered))
+
+
+def _chase(tx: Tx, case: Case, text: str) -> None:
+    Chase(about=case.card, card=Card(text), broadcast=True, case=case.ref, status=case.status).queue(tx)
 
 
 def _opened_by(customer: str) -> str:
@@ -308,11 +325,21 @@ def _bring_into_dm(tx: Tx, case: Case) -> None:
 def _introduce(tx: Tx, case: Case, by: str) -> None:
     if case.place.shared:
         text = f"{mention(by)} from the workshop will answer {mention(case.customer)} in a direct message."
-        Post(to=case.place, card=Card(text)).queue(tx)
+        # The DM says as much, so staff need not hear if the channel is closed to the desk.
+        Post(to=case.place, card=Card(text), is_report=True).queue(tx)
     _bring_into_dm(tx, case)
     _tell_customer(tx, case, case.private_place, f"{mention(by)} from the workshop has joined you.")
     rule = f"{mention(by)}, the customer now sees *everything you write in this thread*."
     tell_staff(tx, case, Card(f"📣 {rule} For words among staff, press *Add a note…* on the card."))
+    if case.others:
+        _warn_of_other_customers(tx, case)
+
+
+def _warn_of_other_customers(tx: Tx, case: Case) -> None:
+    """An answer that was meant for one customer would be sent, in private, to another."""
+    others = " and ".join(map(mention, case.others))
+    text = f"⚠️ Replies here go only to {mention(case.customer)}. Answer {others} in the channel’s thread, or by DM."
+    tell_staff(tx, case, Card(text))
 
 
 def _tell_customer(tx: Tx, case: Case, place: Place, text: str) -> None:

@@ -6,7 +6,7 @@ from bot.conversation import memory
 from bot.slack.blocks import LONGEST_TEXT, Card, card, in_messages, prose, verbatim
 from bot.slack.desk import Desk
 from bot.slack.names import with_names
-from bot.slack.outbox import Edit, Outgoing, Post, Reply
+from bot.slack.outbox import Edit, Outgoing, Post, StaffReply
 from bot.slack.place import Place
 from bot.slack.text import mention
 from shop.storage import keys
@@ -49,7 +49,7 @@ def for_staff(opening: str, text: str) -> list[Card]:
     ]
 
 
-async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card], reply: Reply | None = None) -> None:
+async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card], reply: StaffReply | None = None) -> None:
     await tx.get(Relayed, relayed.id)
     tx.put(relayed)
     tx.do("DEL", _latest_revision(relayed.id))

@@ -14,7 +14,7 @@ from bot.listeners import dropped_files, staff_replies
 from bot.listeners.heard import REMEMBER_SEEN, Heard
 from bot.slack.blocks import notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Post
+from bot.slack.outbox import Post, card_at
 from bot.slack.place import Place
 from shop import bookings, requests
 from shop.customers import Customer
@@ -117,6 +117,9 @@ async def _route(desk: Desk, tx: Tx, heard: Heard) -> bool:
     if card := await _case_card_above(desk, tx, heard):
         await staff_replies.under_case_card(tx, heard, card)
         return True
+    if await _card_above(desk, tx, heard) and not (heard.mentions_desk or await _customer_of(tx, heard)):
+        await staff_replies.under_other_card(tx, heard)
+        return True
     if place.shared:
         customer = await _customer_of(tx, heard)
         if customer and await _is_staff_to_customer(tx, heard):
@@ -137,10 +140,14 @@ async def _route(desk: Desk, tx: Tx, heard: Heard) -> bool:
     return True
 
 
-async def _case_card_above(desk: Desk, tx: Tx, heard: Heard) -> str | None:
+async def _card_above(desk: Desk, tx: Tx, heard: Heard) -> str | None:
     among_staff = heard.place.channel == desk.slack.staff_channel and heard.is_reply
-    card = await tx.text(keys.mark("card", heard.place.thread), guard=False) if among_staff else None
-    return card and card.removeprefix("case:")
+    return await tx.text(card_at(heard.place.thread), guard=False) if among_staff else None
+
+
+async def _case_card_above(desk: Desk, tx: Tx, heard: Heard) -> str | None:
+    kind, _, ref = (await _card_above(desk, tx, heard) or "").partition(":")
+    return ref if kind == "case" else None
 
 
 async def _is_staff_to_customer(tx: Tx, heard: Heard) -> bool:

@@ -1,12 +1,17 @@
 """What staff write to a customer: under the conversation's card, or in the customer's own thread."""
 
+from datetime import timedelta
+
 from bot.conversation import cases, relays, rewording
 from bot.conversation.cases import ASIDE, Case
 from bot.conversation.relays import Relayed
 from bot.listeners.heard import Heard
 from bot.slack.blocks import notice
 from bot.slack.outbox import Whisper
+from shop.storage import keys
 from shop.storage.tx import Tx
+
+TELL_AGAIN_AFTER = timedelta(minutes=15)
 
 
 async def in_customers_thread(tx: Tx, heard: Heard, customer: str) -> None:
@@ -29,6 +34,14 @@ async def under_case_card(tx: Tx, heard: Heard, ref: str) -> None:
         _whisper(tx, heard, "The customer did not see that: I found no words or files in it to send.")
     else:
         await cases.relay_to_customer(tx, case, heard.user, heard.place, heard.ts, heard.text, heard.files)
+
+
+async def under_other_card(tx: Tx, heard: Heard) -> None:
+    """Staff also talk things over there, so each of them is told once in a while, and not at every reply."""
+    told = keys.mark("unheard", heard.place.thread, heard.user)
+    if not _is_note(heard) and not await tx.text(told):
+        tx.set_text(told, "1", TELL_AGAIN_AFTER)
+        _whisper(tx, heard, "The customer did not see that: replies here stay among staff. Write to them directly.")
 
 
 async def revised_under_case_card(tx: Tx, heard: Heard) -> None:

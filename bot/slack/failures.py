@@ -42,6 +42,11 @@ class KeepsFailing(PermanentFailure):
         super().__init__("Slack keeps failing on it")
 
 
+def is_a_failed_try(later: TryLater) -> bool:
+    """A rate limit or a refused token says nothing about the work itself."""
+    return not (later.seconds or isinstance(later, ShutOut))
+
+
 class Patience:
     """Tells work that Slack chokes on from an outage, in which nothing is given up. A process has one."""
 
@@ -66,7 +71,7 @@ class Patience:
         try:
             yield
         except TryLater as later:
-            if not (later.seconds or isinstance(later, ShutOut)):
+            if is_a_failed_try(later):
                 self._count(lease, MOST_FAILED_TRIES)
             raise
 

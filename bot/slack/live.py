@@ -35,7 +35,7 @@ class LiveCard:
     # The record that the id names, if any. It is fetched along with the card's queued work, which saves a trip.
     record: type[Record] | None
     draw: Drawer
-    # Replies in its thread are the desk's business.
+    # Staff answer a customer in its thread, so it is posted again if it is deleted.
     hears_replies: bool = False
 
     def ref(self, id: str) -> str:
@@ -112,6 +112,17 @@ async def draw(desk: Desk, tx: Tx, ref: str) -> Drawing:
     kind, id = kind_of(ref)
     with tx.tracking() as sources:
         return Drawing(await kind.draw(desk, tx, id), sources)
+
+
+async def as_it_stands(desk: Desk, card: Card) -> Card:
+    """Slack does not let a private answer be kept up, so any live card in one is drawn once."""
+    whole = None
+    for fixed, ref in split(card):
+        if fixed:
+            whole = fixed.after(whole)
+        if ref:
+            whole = (await draw(desk, await desk.store.begin(), ref)).card.after(whole)
+    return whole or card
 
 
 def follow(tx: Tx, posted: Posted, drawing: Drawing, task: Task) -> bool:

@@ -11,12 +11,12 @@ from bot.tasks import PermanentFailure, TryLater
 
 MOST_LOOKED_UP = 10
 # The desk's own mentions are in angle brackets, and Slack shows those.
-_MENTION = re.compile(r"(?<![<\w])@([UW](?=[A-Z]*\d)[A-Z0-9]{4,})\b")
+_MENTION = re.compile(r"(?<!<)@([UW][A-Z0-9]{6,})")
 
 
 async def with_names(slack: SlackApi, card: Card) -> Card:
     names = {}
-    for user in list(dict.fromkeys(_MENTION.findall(str(card).replace("\\n", " "))))[:MOST_LOOKED_UP]:
+    for user in list(dict.fromkeys(_MENTION.findall(str(card))))[:MOST_LOOKED_UP]:
         # The words matter more than the name.
         with suppress(TryLater, PermanentFailure):
             names[user] = (await slack.contact(user)).name

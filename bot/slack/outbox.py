@@ -1,41 +1,34 @@
-"""The outbox: messages are queued with the change that caused them, then sent once and in order.
-
-Slack has no idempotency key. Each post carries its entry's id as metadata, and when an attempt's outcome is
-unknown, the conversation is searched for that id before anything is sent again.
-"""
+"""The outbox: messages are queued with the change that caused them, then sent once and in order."""
 
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from bot import logs, metrics
-from bot.slack import blocks, live
+from bot.slack import blocks, live, once
 from bot.slack.blocks import Card, divider, notice
 from bot.slack.desk import Desk
 from bot.slack.failures import CHANNEL_CLOSED, PLACE_CLOSED, KeepsFailing, ShutOut
 from bot.slack.live import Drawing, Posted, Preface
+from bot.slack.once import REPLACED, Deduplicate, SecondLook
 from bot.slack.place import STAFF_CHANNEL, Place
 from bot.slack.text import escape, mention
 from bot.tasks import PermanentFailure, Task
 from shop.storage import keys
-from shop.storage.lanes import Lease, LeaseLost, created_at
+from shop.storage.lanes import Lease, created_at
 from shop.storage.tx import Sources, Tx
 
-CLOCK_SKEW_SECONDS = 300
 # A private answer that comes later than this only confuses.
 WHISPER_SECONDS = 300
-SECOND_LOOK_AFTER = timedelta(seconds=15)
 EDIT_AGAIN_AFTER = timedelta(minutes=2)
 # Trouble that has been quiet for this long is news again.
 TROUBLE_LASTS = timedelta(minutes=5)
 HEAR_REPLIES_SECONDS = 90 * 24 * 3600
-REPLACED = Card("_Replaced by a newer card._")
 
 
-class Reply(NamedTuple):
+class StaffReply(NamedTuple):
     """What a member of staff wrote under a card, for the customer."""
 
     card: str
@@ -49,7 +42,7 @@ class Outgoing(Task):
     # Whom it is for, in a channel. They get it by DM if the desk can no longer write there.
     customer: str = ""
     # What it relays, if anything.
-    reply: Reply | None = None
+    reply: StaffReply | None = None
 
     @property
     def lane(self) -> str:
@@ -109,6 +102,7 @@ class Post(Outgoing):
     # Goes above the live card, in its message.
     preface: Card | None = None
     broadcast: bool = False
+    # Nobody is told if it cannot be delivered.
     is_report: bool = False
     # The card that it goes under was missing, and has been queued ahead of it.
     card_restored: bool = False
@@ -160,11 +154,8 @@ class Post(Outgoing):
     async def _post(self, desk: Desk, lease: Lease, begun: Tx, posted: Posted | None, channel: str) -> None:
         thread = posted.ts if posted and self.card else self.to.thread
         ref = "" if self.card else self.about
-        search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, to=self.to, about=ref)
-        copies = []
-        # If Slack will not let us look, a possible double is better than a loss.
-        with suppress(PermanentFailure):
-            copies = await search.copies(desk) if lease.retried else []
+        search = Deduplicate(channel=channel, thread=thread, entry=lease.entry_id, about=ref)
+        copies = await search.before_resending(desk, lease) if lease.retried else []
         drawing = Drawing(self.card, Sources()) if self.card else await live.draw(desk, begun, ref)
 
         async def record(tx: Tx) -> None:
@@ -173,6 +164,8 @@ class Post(Outgoing):
                 # In any other transaction, a record has changed since the card was drawn.
                 if copies or unsure or tx is not begun:
                     Redraw(about=ref, always=bool(copies)).queue(tx)
+            if self.to == STAFF_CHANNEL and not thread:
+                tx.do("SET", card_at(ts), ref or "notice", "EX", HEAR_REPLIES_SECONDS)
             if lease.retried:
                 await search.schedule(tx)
             await self.delivered(tx, channel, ts)
@@ -180,23 +173,10 @@ class Post(Outgoing):
 
         async with search.if_overtaken(desk):
             card = await self.worded(desk, drawing.card.after(self.preface))
+            send = partial(once.post, desk, lease, card, channel, thread, broadcast=self.broadcast)
             with desk.slack.patience.with_post(lease):
-                ts = copies[0] if copies else await self._send(desk, card, lease, channel, thread)
+                ts = copies[0] if copies else await send()
             await desk.store.transact(record, lease=lease, begun=begun)
-
-    async def _send(self, desk: Desk, card: Card, lease: Lease, channel: str, thread: str) -> str:
-        lease.check()
-        sent = await desk.slack.call(
-            "chat.postMessage",
-            channel=channel,
-            thread_ts=thread or None,
-            reply_broadcast=(self.broadcast and bool(thread)) or None,
-            unfurl_links=False,
-            unfurl_media=False,
-            metadata={"event_type": "front_desk_post", "event_payload": {"id": lease.entry_id}},
-            **card.fields(),
-        )
-        return str(sent["ts"])
 
     async def _take_place(self, tx: Tx, channel: str, ts: str) -> Posted:
         """Makes this copy the one that is kept up."""
@@ -210,8 +190,6 @@ class Post(Outgoing):
             live.keep_preface(tx, Preface(id=self.about, card=self.preface), self.to.key)
         elif older:
             tx.delete(older)
-        if live.kind_of(self.about)[0].hears_replies:
-            tx.do("SET", keys.mark("card", ts), self.about, "EX", HEAR_REPLIES_SECONDS)
         posted.channel, posted.ts, posted.has_preface = channel, ts, bool(self.preface)
         return posted
 
@@ -258,7 +236,7 @@ class Edit(Outgoing):
         try:
             with desk.slack.patience.with_file_or_edit(lease):
                 async with waiting_for_staff_channel(desk, channel):
-                    return await update(desk, channel, ts, card)
+                    return await once.update(desk, channel, ts, card)
         except PermanentFailure as refusal:
             if str(refusal) in PLACE_CLOSED:
                 return False
@@ -335,63 +313,9 @@ class Supersede(Edit):
             await self.show(desk, lease, self.channel, self.ts, REPLACED.after(self.preface))
 
 
-class SecondLook(Outgoing):
-    """Puts right a write that reached Slack late: after its timeout, or from a process that was frozen."""
-
-    async def schedule(self, tx: Tx) -> None:
-        tx.wake(str(self), tx.now + SECOND_LOOK_AFTER)
-
-    @asynccontextmanager
-    async def if_overtaken(self, desk: Desk) -> AsyncIterator[None]:
-        try:
-            yield
-        except LeaseLost:
-            await desk.store.transact(self.schedule)
-            raise
-
-    async def set_aside(self, tx: Tx, cause: str) -> None:
-        """The message itself was delivered."""
-
-
 class RedrawAgain(SecondLook):
     async def apply(self, tx: Tx) -> None:
         Redraw(about=self.about, always=True).queue(tx)
-
-
-class Deduplicate(SecondLook):
-    channel: str
-    thread: str
-    entry: str
-
-    async def copies(self, desk: Desk) -> list[str]:
-        found, cursor = [], None
-        while cursor != "":
-            page = await desk.slack.call(
-                "conversations.replies" if self.thread else "conversations.history",
-                channel=self.channel,
-                ts=self.thread or None,
-                oldest=str(created_at(self.entry) - CLOCK_SKEW_SECONDS),
-                include_all_metadata="true",
-                limit=200,
-                cursor=cursor,
-            )
-            found += [message["ts"] for message in page["messages"] if _entry_of(message) == self.entry]
-            cursor = page.get("response_metadata", {}).get("next_cursor", "")
-        return sorted(found)
-
-    async def run(self, desk: Desk, lease: Lease) -> None:
-        copies = await self.copies(desk)
-        _, posted = await self.locate(desk, lease)
-        # Every process that looks must choose the same survivor.
-        keep = posted.ts if posted and posted.ts in copies else min(copies, default="")
-        for ts in copies:
-            if ts != keep:
-                await desk.slack.call("chat.delete", channel=self.channel, ts=ts)
-                metrics.FAILURES.labels("doubled_post").inc()
-                logs.log.warning("deleted a doubled post", channel=self.channel, ts=ts)
-        if posted and copies and posted.ts > copies[-1]:
-            # A newer card has come since, and the copy that it replaced may not be the survivor.
-            await update(desk, self.channel, keep, REPLACED)
 
 
 class Whisper(Task):
@@ -410,7 +334,7 @@ class Whisper(Task):
     async def run(self, desk: Desk, lease: Lease) -> None:
         if time.time() - created_at(lease.entry_id) > WHISPER_SECONDS:
             return
-        message = (await _as_it_stands(desk, self.card)).fields() | (
+        message = (await live.as_it_stands(desk, self.card)).fields() | (
             {"thread_ts": self.where.thread} if self.where.thread else {}
         )
         if self.response_url:
@@ -419,29 +343,6 @@ class Whisper(Task):
         else:
             channel = await desk.slack.channel_of(self.where)
             await desk.slack.call("chat.postEphemeral", channel=channel, user=self.user, **message)
-
-
-async def _as_it_stands(desk: Desk, card: Card) -> Card:
-    """Slack does not let a private answer be kept up, so any live card in one is drawn once."""
-    whole = None
-    for fixed, ref in live.split(card):
-        if fixed:
-            whole = fixed.after(whole)
-        if ref:
-            whole = (await live.draw(desk, await desk.store.begin(), ref)).card.after(whole)
-    return whole or card
-
-
-async def update(desk: Desk, channel: str, ts: str, card: Card) -> bool:
-    """Returns False if the message has been deleted."""
-    try:
-        # Blocks are always sent, or Slack would keep the old ones, buttons and all.
-        await desk.slack.call("chat.update", channel=channel, ts=ts, **Card(card.text, card.as_blocks()).fields())
-    except PermanentFailure as refusal:
-        if str(refusal) != "message_not_found":
-            raise
-        return False
-    return True
 
 
 @asynccontextmanager
@@ -462,6 +363,11 @@ async def waiting_for_staff_channel(desk: Desk, channel: str) -> AsyncIterator[N
         raise ShutOut from None
 
 
+def card_at(ts: str) -> str:
+    """Names what the desk posted in the staff channel at that time, so that a reply under it is understood."""
+    return keys.mark("card", ts)
+
+
 def undelivered(reply_ts: str) -> str:
     return keys.mark("undelivered", reply_ts)
 
@@ -478,7 +384,3 @@ async def _is_news(tx: Tx, *trouble: str) -> bool:
     known = await tx.text(mark)
     tx.set_text(mark, "1", TROUBLE_LASTS)
     return not known
-
-
-def _entry_of(message: dict[str, Any]) -> object:
-    return (message.get("metadata") or {}).get("event_payload", {}).get("id")

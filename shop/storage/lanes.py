@@ -26,6 +26,7 @@ class Lease:
     # An earlier attempt at this entry may have had effects outside Redis.
     retried: bool = False
     failed_sends: int = 0
+    failed_searches: int = 0
     # What the commit that granted the lease read for its first entry.
     reads: dict[str, bytes | None] = field(default_factory=dict)
 
@@ -39,7 +40,8 @@ class Lease:
         return reads
 
     def advance(self, entry: str | None) -> None:
-        self.entry, self.retried, self.failed_sends, self.reads = entry, False, 0, {}
+        self.entry, self.retried, self.reads = entry, False, {}
+        self.failed_sends = self.failed_searches = 0
 
     def check(self) -> None:
         """Stops a process that was frozen from acting on a lease that has run out."""

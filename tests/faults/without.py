@@ -15,7 +15,7 @@ from bot.listeners.intake import MessageListener
 from bot.slack import backlog, failures, outbox
 from bot.slack.api import SlackApi
 from bot.slack.files import AfterWords
-from bot.slack.outbox import Deduplicate
+from bot.slack.once import Deduplicate
 from shop import bookings, refunds
 from shop.storage import keys, store
 from shop.storage.store import Store

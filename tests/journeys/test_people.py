@@ -6,6 +6,7 @@ import pytest
 
 from bot.agent.safety_net import by_rules
 from bot.sandbox import CUSTOMER, HELP_CHANNEL, OTHER_CUSTOMER, OTHER_STAFF, STAFF, STAFF_CHANNEL
+from bot.sandbox.things import BOT_USER
 from tests.support.model_server import Hold, Raw, call
 from tests.support.rig import FRIDAY_14
 
@@ -340,10 +341,11 @@ async def test_what_was_said_to_staff_in_a_thread_is_known_in_the_dm_afterwards(
     assert all(words in desk.model.requests[-1].text for words in ("wheel wobbles", "needs truing", "handed"))
 
 
-async def test_mentions_in_relayed_words_arrive_as_names(desk, card):
+@pytest.mark.parametrize("before", ["\n", "\N{NO-BREAK SPACE}", "", f"<@{STAFF}>"])
+async def test_mentions_in_relayed_words_arrive_as_names(desk, card, before):
     await desk.press(card, "Take over", STAFF)
     name = desk.slack.users[OTHER_STAFF].name
-    [words] = await reply(desk, card, f"Ask for\n<@{OTHER_STAFF}> at the counter")
+    [words] = await reply(desk, card, f"Ask for{before}<@{OTHER_STAFF}> at the counter")
     await desk.say(f"Is <@{OTHER_STAFF}> in today?")
     assert all(f"@{name}" in message.shown for message in (words, desk.under(card)[-1]))
 
@@ -364,6 +366,18 @@ async def test_a_takeover_of_a_channels_thread_goes_on_in_private(desk):
     assert not any(secret in public + desk.model.requests[-1].text for secret in ("4242", "555-0142"))
     assert await desk.say("Thanks again", "Any time!")
     assert "4242" in desk.model.requests[-1].text
+
+
+@pytest.mark.parametrize("joins", ["before", "after"])
+async def test_staff_are_warned_that_a_second_customer_in_the_thread_does_not_get_their_replies(desk, joins):
+    [first] = await desk.say("I want to talk to a person", channel=HELP_CHANNEL)
+    [card] = desk.staff_cards()
+    if joins == "after":
+        await desk.press(card, "Take over", STAFF)
+    await desk.say("I want to talk to a person", user=OTHER_CUSTOMER, channel=HELP_CHANNEL, thread=first.thread)
+    if joins == "before":
+        await desk.press(card, "Take over", STAFF)
+    assert all(words in desk.under(card)[-1].shown for words in ("only to @Maya", "Answer @Tom"))
 
 
 async def test_a_note_on_a_declined_request_stays_out_of_the_channel(desk):
@@ -421,6 +435,24 @@ async def test_a_reply_under_a_closed_card_is_told_that_it_reached_nobody(desk, 
     await desk.press(card, "Close", STAFF)
     assert not await reply(desk, card, "Are you still there?")
     assert "did not see that" in desk.whisper(STAFF)
+
+
+@pytest.mark.parametrize("kind", ["approval", "payout", "warning"])
+async def test_a_reply_under_any_other_card_is_told_once_that_it_reached_nobody(desk, kind):
+    if kind == "approval":
+        await desk.book("tune-up-full")
+    elif kind == "payout":
+        await desk.say("Refund", call("refund_order", order_id="A-1001", amount=20, reason="Scratched"))
+    else:
+        desk.slack.fail("chat.postMessage", "invalid_blocks")
+        await desk.say("Hello", "Hello!")
+    [card] = desk.staff_cards()
+    assert not await reply(desk, card, "// Is that right?")
+    assert not desk.slack.ephemerals(STAFF)
+    assert not await reply(desk, card, "Could you come on Monday?") + await reply(desk, card, "Or Tuesday?")
+    assert ["did not see that" in each.shown for each in desk.slack.ephemerals(STAFF)] == [True]
+    under_it = {"user": STAFF, "channel": STAFF_CHANNEL, "thread": card.ts}
+    assert await desk.say(f"<@{BOT_USER}> are you there?", "I am.", **under_it)
 
 
 @pytest.mark.parametrize("fails", ["chat.postMessage", "files.info"])

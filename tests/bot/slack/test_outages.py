@@ -16,7 +16,7 @@ from bot.slack.place import Place
 from bot.tasks import PermanentFailure
 from shop.storage import set_aside
 from tests.support.model_server import call
-from tests.support.rig import FRIDAY_9
+from tests.support.rig import FRIDAY_9, FRIDAY_14
 
 PHOTO = ("crack.png", b"\x89PNG a crack", "image/png")
 
@@ -173,6 +173,59 @@ async def test_a_reminder_that_is_held_up_past_the_appointment_is_dropped(desk, 
         desk.clock.now += timedelta(**back)
     await desk.settle()
     assert sum("A reminder" in message.shown for message in desk.dm()) == reminders
+
+
+@pytest.mark.parametrize(("press", "chased"), [(None, True), ("Take over", False), ("Close", False)])
+async def test_staff_are_not_chased_about_a_customer_whom_they_saw_to_during_the_outage(desk, press, chased):
+    await desk.say("I want to talk to a person")
+    [card] = desk.staff_cards()
+    with desk.slack.failing("chat.postMessage", "org_login_required"):
+        desk.clock.set(datetime(2027, 1, 4, 10))
+        await desk.worker.poll()
+        await tried_often(desk)
+        if press:
+            await desk.slack.press(STAFF, card, press)
+            await tried_often(desk)
+    await desk.settle()
+    assert any("still waiting" in message.shown for message in desk.under(card)) == chased
+
+
+async def test_a_takeover_of_a_thread_that_the_desk_has_lost_raises_no_false_alarm(desk):
+    await desk.say("I want to talk to a person", channel=HELP_CHANNEL)
+    desk.slack.remove_app(HELP_CHANNEL)
+    await desk.press(desk.staff_cards()[0], "Take over", STAFF)
+    desk.slack.refused.clear()
+    assert "has joined you" in desk.dm()[-1].shown
+    assert len(desk.staff_cards()) == 1
+
+
+@pytest.mark.parametrize("first_attempt", ["500", "lose_reply"])
+async def test_words_do_not_wait_for_ever_on_a_history_that_cannot_be_read(desk, first_attempt):
+    desk.slack.fail("chat.postMessage", first_attempt)
+    with desk.slack.failing("conversations.history", "500"):
+        await queue(desk, Post(to=Place(user=CUSTOMER), card=Card("First")))
+        await queue(desk, Post(to=Place(user=CUSTOMER), card=Card("Second")))
+        await desk.slack.until(lambda: any(message.shown == "Second" for message in desk.dm()))
+    await desk.wait(seconds=20)
+    assert [message.shown for message in desk.dm()] == ["First", "Second"]
+
+
+async def test_an_import_whose_file_cannot_be_fetched_says_so_and_holds_up_no_other(desk):
+    orders = ("orders.csv", b"order_id,customer,total,status\nZ-1,maya@example.com,100,paid", "text/csv")
+    with desk.slack.failing("download", "500"):
+        [failed] = await desk.say("", user=ADMIN, files=[orders])
+    assert all(words in failed.shown for words in ("could not be fetched", "Nothing was changed"))
+    [preview] = await desk.say("", user=ADMIN, files=[orders])
+    assert "Cancel" in preview.buttons
+
+
+async def test_a_card_that_could_not_be_retired_is_retired_later(desk):
+    receipt = await desk.book("flat-fix")
+    with desk.slack.failing("chat.update", "500"):
+        await desk.say("Move it", call("move_booking", slot_id=FRIDAY_14))
+    assert desk.dm()[0].buttons == receipt.buttons != []
+    await desk.wait(minutes=3)
+    assert ["Replaced" in message.shown for message in desk.dm()] == [True, False]
 
 
 async def test_a_form_that_slack_fails_to_open_asks_for_another_press(desk):
