@@ -25,7 +25,12 @@ class Answer:
     @property
     def triage(self) -> Triage | None:
         category = self.checked and self.checked.category
-        return self.reply.triage or (Triage.of(category) if category else None)
+        triage = self.reply.triage or (Triage.of(category) if category else None)
+        # A small model takes many a plain refund for a disputed charge, and each would be an alarm for staff.
+        only_refunds = {call.name for call in self.reply.calls} == {"refund_order"}
+        if triage and triage.category == "billing" and only_refunds and not self.trusted:
+            return Triage.of("refund", triage.summary)
+        return triage
 
 
 async def ask(visit: AgentVisit) -> Answer:

@@ -100,6 +100,9 @@ def read(reply: Reply, *, may_speak: bool) -> Reply:
         # An unproven model that names a service twice has nearly always just stuttered.
         if not may_speak and action.get("service_ids"):
             action["service_ids"] = list(dict.fromkeys(action["service_ids"]))
+        # A list that fills its bound was on its way through the whole catalog.
+        if action["action"] == "lookup_service" and len(action.get("service_ids") or ()) >= MOST_IN_A_LIST:
+            action["service_ids"] = None
     calls = tuple(map(_call, actions))
     text = str(answer.get("reply") or "")
     message: Message = {"role": "assistant", "content": (text or None) if calls else text}

@@ -264,3 +264,16 @@ async def test_padding_is_skipped_and_real_requests_beside_it_are_not(unproven):
     cards = await unproven.say("Pásala al sábado, y reserva un centrado", steps)
     assert [card.shown.partition(":")[0] for card in cards] == ["Booking change", "Booking"]
     assert '"sabado":"saturday"' in unproven.model.requests[-1].text
+
+
+async def test_a_small_models_slips_raise_no_alarm_and_hide_no_service(open_desk):
+    desk = await open_desk(model_api="json", model_trust="cards")
+    refund = {"action": "refund_order", "order_id": "A-1001", "amount": 20}
+    await desk.say("Refund 20 on A-1001", as_json(refund, category="billing"))
+    assert not desk.staff_cards()
+    first_five = ["flat-fix", "wheel-true", "drivetrain", "brake-bleed", "tune-up-basic"]
+    [prices] = await desk.say("Is an overhaul $99?", as_json({"action": "lookup_service", "service_ids": first_five}))
+    assert "Full Overhaul · $180.00" in prices.shown
+    stutter = {"action": "book_repair", "service_ids": ["flat-fix"] * 3, "day": "friday", "time": "9"}
+    [question] = await desk.say("A flat, Friday at 9", as_json(stutter))
+    assert "$20.00" in question.shown
