@@ -5,6 +5,7 @@ import asyncio
 import json
 import sys
 import time
+import traceback
 from collections import Counter
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -64,9 +65,16 @@ async def run_outages(names, seed, folder, without=None):
             cluster.struck[name] += 1
             try:
                 await OUTAGES[name](stage)
-            except* TimeoutError:
-                evidence.unfinished.append(f"the desk did not come through {name}")
+            except* TimeoutError as timeouts:
+                evidence.unfinished.append(f"the desk did not come through {name}, at: {_step_that_raised(timeouts)}")
     return evidence, cluster.struck
+
+
+def _step_that_raised(error):
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    steps = [frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith("outages.py")]
+    return steps[0] if steps else "its start"
 
 
 @asynccontextmanager
