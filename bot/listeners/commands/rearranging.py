@@ -25,10 +25,10 @@ OUTCOMES = {
         "⚠️ Will be told, with no free time to offer them",
         "⚠️ Are being told, with no free time to offer them",
     ),
-    "displaced": ("Will be offered new times", "Have been offered new times"),
+    "displaced": ("Will be offered new times", "Are being offered new times"),
     "stranded": ("⚠️ Left with no mechanic: in the shop, or awaiting approval",) * 2,
     "reassigned": ("Will go to another mechanic, at the same time", "Went to another mechanic, at the same time"),
-    "time_back": ("Will be offered their time back", "Have been offered their time back"),
+    "time_back": ("Will be offered their time back", "Are being offered their time back"),
     "tell": ("📞 Their time is free again. Please tell them, and move the job back in `/desk waiting`",) * 2,
 }
 

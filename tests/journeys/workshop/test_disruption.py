@@ -27,7 +27,7 @@ async def test_a_change_that_hits_a_job_is_shown_first_and_made_on_confirm(count
     assert "Will be offered new times · 1" in preview.shown
     assert await counter.stored() == before
     result = await counter.press(preview, "Confirm")
-    assert "Have been offered new times · 1" in result.shown
+    assert "Are being offered new times · 1" in result.shown
     assert not result.buttons
     assert "can no longer keep" in desk.dm()[-1].shown
     assert "Jobs that need a new time · 1" in await counter.says("waiting")
@@ -87,7 +87,7 @@ async def test_undoing_a_change_offers_customers_their_time_back_once(counter, d
     await counter.walk_in(day="2027-01-08", time="11:00")
     await counter.press(await counter.run(change), "Confirm")
     shown = await counter.says(undoing)
-    assert "Have been offered their time back · 1" in shown
+    assert "Are being offered their time back · 1" in shown
     assert "Please tell them" in shown and "Wanda Walker" in shown
     assert "time back" not in await counter.says("mechanic add Bo")
     assert not any("Sorry" in each.shown for each in desk.dm())
