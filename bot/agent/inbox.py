@@ -12,8 +12,9 @@ from bot.cards import answers, receipts
 from bot.conversation import cases
 from bot.conversation.memory import Thread, remember
 from bot.conversation.tickets import Ticket
-from bot.slack.outbox import Post, Whisper
+from bot.slack.outbox import Post
 from bot.slack.place import Place
+from bot.slack.whispers import Whisper
 from bot.tasks import Task
 from bot.tools._base import WAITING, Outcome
 from bot.tools._retry import at_another_time

@@ -14,8 +14,9 @@ from bot.cards.roles import Role, require
 from bot.slack.blocks import Block, Card, actions, button, context, divider, notice, section
 from bot.slack.desk import Desk
 from bot.slack.live import LIVE_FOR, Posted, live_card
-from bot.slack.outbox import Redraw, Whisper
+from bot.slack.outbox import Redraw
 from bot.slack.place import Place
+from bot.slack.whispers import Whisper
 from bot.tasks import Task
 from shop import hours
 from shop.errors import Refusal

@@ -14,8 +14,8 @@ from bot.cards.roles import Role, require
 from bot.cards.screens import OpenScreen, Refresh, RefreshBehind, Screen, Surface
 from bot.slack.blocks import Block, Card, Modal, notice, plain
 from bot.slack.desk import Desk
-from bot.slack.outbox import Whisper
 from bot.slack.place import Place
+from bot.slack.whispers import Whisper
 from bot.tasks import PermanentFailure, TryLater
 from shop.errors import Refusal
 from shop.storage import keys

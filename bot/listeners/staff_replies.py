@@ -7,7 +7,7 @@ from bot.conversation.cases import ASIDE, Case
 from bot.conversation.relays import Relayed
 from bot.listeners.heard import Heard
 from bot.slack.blocks import notice
-from bot.slack.outbox import Whisper
+from bot.slack.whispers import Whisper
 from shop.storage import keys
 from shop.storage.tx import Tx
 

@@ -1,6 +1,5 @@
 """The outbox: messages are queued with the change that caused them, then sent once and in order."""
 
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -17,11 +16,9 @@ from bot.slack.place import STAFF_CHANNEL, Place
 from bot.slack.text import escape, mention
 from bot.tasks import PermanentFailure, Task
 from shop.storage import keys
-from shop.storage.lanes import Lease, created_at
+from shop.storage.lanes import Lease
 from shop.storage.tx import Sources, Tx
 
-# A private answer that comes later than this only confuses.
-WHISPER_SECONDS = 300
 EDIT_AGAIN_AFTER = timedelta(minutes=2)
 # Trouble that has been quiet for this long is news again.
 TROUBLE_LASTS = timedelta(minutes=5)
@@ -316,33 +313,6 @@ class Supersede(Edit):
 class RedrawAgain(SecondLook):
     async def apply(self, tx: Tx) -> None:
         Redraw(about=self.about, always=True).queue(tx)
-
-
-class Whisper(Task):
-    """An answer that only one person sees, by the response URL of their press or else in the channel."""
-
-    user: str
-    card: Card
-    where: Place = Place()
-    response_url: str = ""
-    replace: bool = False
-
-    @property
-    def lane(self) -> str:
-        return f"whisper:{self.user}"
-
-    async def run(self, desk: Desk, lease: Lease) -> None:
-        if time.time() - created_at(lease.entry_id) > WHISPER_SECONDS:
-            return
-        message = (await live.as_it_stands(desk, self.card)).fields() | (
-            {"thread_ts": self.where.thread} if self.where.thread else {}
-        )
-        if self.response_url:
-            options = {"response_type": "ephemeral", "replace_original": self.replace}
-            await desk.slack.respond(self.response_url, message | options)
-        else:
-            channel = await desk.slack.channel_of(self.where)
-            await desk.slack.call("chat.postEphemeral", channel=channel, user=self.user, **message)
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ from bot.listeners.interactions import Press, on_press, open_modal
 from bot.slack import text
 from bot.slack.blocks import Card, Modal, context, notice
 from bot.slack.desk import Desk
-from bot.slack.outbox import Whisper
+from bot.slack.whispers import Whisper
 from bot.tasks import PermanentFailure, TryLater
 from shop.errors import Refusal
 from shop.language.words import quoted, tidy
