@@ -98,6 +98,15 @@ def services_named(setup: Setup, words: str, *, strictly: bool = False) -> list[
     return [] if left - catalog.FILLER else [service.id for service in named]
 
 
+def services_in_full(setup: Setup, words: str) -> list[str]:
+    """Those whose whole name, of several words, stands in a longer message that denies nothing."""
+    said = f" {' '.join(catalog.all_words(words))} "
+    names = {each.id: " ".join(catalog.all_words(each.name)) for each in catalog.search(setup, words)}
+    found = {id: name for id, name in names.items() if " " in name and f" {name} " in said}
+    longest = [id for id, name in found.items() if not any(name != other and name in other for other in found.values())]
+    return longest if len(longest) == 1 and not NEGATION.search(words) else []
+
+
 def _is_named(service: Service, said: set[str]) -> bool:
     """By its id, or by half of its name with the word that ends it: "overhaul" is a name, and "wheel" is not."""
     name, id = catalog.words(service.name), catalog.words(service.id)
@@ -117,4 +126,6 @@ def parts_of(words: str) -> list[str]:
     """The separate requests in a message, if it plainly holds several."""
     parts = [part.strip() for part in re.split(r"[.?!;] | - |,? (?:and|also|then) ", words)]
     asking = [part for part in parts if intent_of(part)]
-    return asking if len({intent_of(part) for part in asking}) > 1 else []
+    # An order is often named in one sentence and refunded in the next.
+    intents = {intent_of(part) for part in asking}
+    return asking if len(intents) > 1 and intents != {"order", "refund"} else []

@@ -26,11 +26,8 @@ def answer(words: str, intent: str | None, own: list[Booking], visit: Visit) -> 
     second_thoughts = own and re.search(r"\b(actually|instead|rather|sorry)\b", visit.said.lower())
     if not second_thoughts and (booking := _commanded_booking(words, visit)):
         return booking
-    named, rest, when = (
-        english.services_named(setup, words),
-        english.content_words(words),
-        _when(words, visit.tx.local.date()),
-    )
+    named = english.services_named(setup, words) or english.services_in_full(setup, words)
+    rest, when = english.content_words(words), _when(words, visit.tx.local.date())
     wants_time = intent in ("book", "times") or (
         intent != "price" and bool(when or words != english.without_times(words))
     )
@@ -43,7 +40,8 @@ def answer(words: str, intent: str | None, own: list[Booking], visit: Visit) -> 
             return call("lookup_service", query=" ".join(rest))
         if intent == "book":
             return call("choose_service", f"I didn’t understand {quoted(' '.join(rest))}.")
-        if intent != "times":
+        follows_on = when and (own or thread.services)
+        if intent != "times" and not follows_on:
             return None
     if not (wants_time or named or rest or intent) and (thread.services or thread.moving):
         # "Yes", or "the first one".

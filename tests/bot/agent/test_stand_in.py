@@ -173,6 +173,8 @@ async def test_cancel_that_does_not_reach_past_a_change_of_subject(menu_desk, be
         ("Can someone check my gears tomorrow?", ["Basic Tune-Up"], "passed this"),
         ("person please :pray:", ["passed this to our staff"], "Prices"),
         ("thanks!", ["welcome"], "Prices"),
+        ("Please book the Bianchi in for wheel truing, Thursday at 15:00.", ["[Thu 7 Jan, 15:00]"], "not sure"),
+        ("The light from order A-1001 is dead. Could I have $29.50 back?", ["$29.50", "[Confirm]"], "A-1002"),
         ("tune-up not before 3 on friday", ["[Fri 8 Jan, 15:00]"], "09:00"),
         ("tune-up after friday", ["[Sat 9 Jan, 10:00]"], "Fri"),
         ("tune-up before friday", ["[Tue 5 Jan, 09:00]"], "Fri"),
@@ -219,6 +221,12 @@ async def test_another_day_for_booked_work_asks_whether_to_move_it(menu_desk, ch
     [times] = await menu_desk.press(question, choice)
     await menu_desk.press(times, "Fri 8 Jan, 09:00")
     assert len(await menu_desk.bookings()) == bookings
+
+
+async def test_a_change_of_mind_in_other_words_asks_too(menu_desk):
+    await menu_desk.say("book a tune-up on wednesday at 10")
+    [question] = await menu_desk.say("Sorry, make that Thursday at 14:00.")
+    assert question.buttons == ["Move it", "Book another"]
 
 
 async def test_a_photo_alone_and_words_after_asking_for_a_person_get_a_fitting_answer(menu_desk):
