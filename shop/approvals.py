@@ -51,6 +51,8 @@ async def confirm(tx: Tx, booking: bookings.Booking, approved_by: str | None) ->
         for request, asked in offers:
             if asked.id == job.id:
                 customer.offers.remove(request.id)
+                if request.proposal.starts:
+                    booking.declined.append(request.proposal.starts)
                 request.booked_instead = booking.plan.start
                 tx.put(request)
         tx.put(customer)

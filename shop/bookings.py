@@ -4,14 +4,16 @@ A booking or a change is first drafted, which holds its time, and then confirmed
 """
 
 import zlib
+from collections import Counter
 from datetime import date, datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
 
-from shop import calendar, catalog, customers, events, hours, requests
-from shop.catalog import Quote
+from shop import calendar, catalog, customers, events, hours, plans, requests
+from shop.catalog import Line, Quote
 from shop.errors import NoRoom, Refusal
+from shop.plans import Plan, Stint
 from shop.storage import keys, lanes
 from shop.storage.record import Record, new_id
 from shop.storage.tx import Tx
@@ -38,14 +40,17 @@ IN_THE_SHOP: tuple[Status, ...] = ("checked_in", "in_progress", "waiting_for_par
 OPEN: tuple[Status, ...] = ("pending", "booked", *IN_THE_SHOP)
 
 
-class Plan(BaseModel):
-    quote: Quote
-    start: datetime
-    mechanic: str
+class Estimate(BaseModel):
+    """Work and parts that a mechanic would add. Once accepted, it is kept only while staff decide the new total."""
+
+    id: str
+    lines: list[Line]
+    parts: int
+    accepted: bool = False
 
     @property
-    def end(self) -> datetime:
-        return self.start + timedelta(minutes=self.quote.minutes)
+    def work(self) -> str:
+        return " + ".join([line.name for line in self.lines] + ["parts"] * bool(self.parts))
 
 
 class StaffNote(BaseModel):
@@ -64,9 +69,12 @@ class Booking(Record):
     plan: Plan
     # A change that is not agreed yet. It holds its own time while `plan` stands.
     change: Plan | None = None
-    # Set while the change is a mechanic's estimate that the customer has not answered.
-    estimate: str | None = None
+    estimates: list[Estimate] = []
+    # Who approved it, and the most that it could then cost. The approval covers no more than that.
     approved_by: str | None = None
+    approved_amount: int = 0
+    # Times that staff turned down for this job. Only they can put it there.
+    declined: list[datetime] = []
     revision: int = 0
     # The shop can no longer keep the time, and the customer has not chosen another.
     displaced: bool = False
@@ -78,6 +86,47 @@ class Booking(Record):
     @property
     def proposed(self) -> Plan:
         return self.change or self.plan
+
+    @property
+    def unanswered(self) -> list[Estimate]:
+        """A missed job keeps its estimates for Undo, but they cannot be answered meanwhile."""
+        return [each for each in self.estimates if self.is_open and not each.accepted]
+
+    @property
+    def accepted(self) -> list[Estimate]:
+        return [each for each in self.estimates if each.accepted]
+
+    def quote_with(self, *estimates: Estimate) -> Quote:
+        quote = self.plan.quote
+        lines = quote.lines + [line for each in estimates for line in each.lines]
+        return quote.model_copy(update={"lines": lines, "parts": quote.parts + sum(each.parts for each in estimates)})
+
+    def total_with(self, estimate: Estimate) -> Quote:
+        """What the job would come to if the customer accepted this one too."""
+        return self.quote_with(*self.accepted, estimate)
+
+    @property
+    def asked(self) -> Quote:
+        """The work with all that the customer has asked for or accepted. One of the two waits at a time."""
+        return self.change.quote if self.change else self.quote_with(*self.accepted)
+
+    @property
+    def is_approved(self) -> bool:
+        return bool(self.approved_by) and self.plan.quote.most <= self.approved_amount
+
+    def set_approval(self, by: str | None) -> None:
+        self.approved_by, self.approved_amount = by, self.plan.quote.most if by else 0
+
+    def declined_during(self, plan: Plan) -> list[datetime]:
+        return [start for start in self.declined if abs(start - plan.start) < plan.end - plan.start]
+
+    @property
+    def keeps_time(self) -> bool:
+        return (self.is_open or self.status == "collected") and not self.displaced
+
+    @property
+    def bench(self) -> list[Stint]:
+        return self.plan.stints if self.keeps_time else []
 
     @property
     def is_open(self) -> bool:
@@ -145,39 +194,43 @@ async def draft_change(
     tx: Tx, booking: Booking, by: str, start: datetime | None = None, service_ids: list[str] | None = None
 ) -> None:
     check_not_started(booking)
-    if booking.estimate and by == booking.customer:
-        raise Refusal(f"Please accept or decline the new estimate for {booking.id} first. It is under My bookings.")
     quote = booking.plan.quote
     if service_ids:
         quote = catalog.quote(tx.setup, service_ids, "", earlier=quote)
     start = start or booking.plan.start
     if (start, quote) == (booking.plan.start, booking.plan.quote) and not booking.displaced:
         raise Refusal(f"{booking.id} is already {quote.work} on {hours.say_when(start)}.")
-    await hold_change(tx, booking, quote, start, by)
-
-
-async def hold_change(tx: Tx, booking: Booking, quote: Quote, start: datetime, by: str) -> None:
     mechanic = await calendar.find_mechanic(tx, start, quote.minutes, booking.id, booking.plan.mechanic)
     plan = Plan(quote=quote, start=start, mechanic=mechanic)
+    if booking.accepted and (quote != booking.plan.quote or booking.declined_during(plan)):
+        raise Refusal(f"The estimate for {booking.id} is waiting for staff. Wait for their answer, or withdraw it.")
     await requests.void(tx, booking.customer, booking.id, "replaced", by)
     if booking.status == "pending":
         booking.plan = plan
     else:
-        booking.change, booking.estimate = plan, None
+        booking.change = plan
     await save(tx, booking)
 
 
 async def why_staff(tx: Tx, booking: Booking) -> str | None:
-    """Why what is proposed needs staff, or None. The customer's other unapproved bookings count too."""
-    quote, limit, show = booking.proposed.quote, tx.setup.booking_limit, tx.setup.show
-    if booking.approved_by and quote == booking.plan.quote:
+    """Why what the customer asks for needs staff, or None."""
+    change = booking.change
+    if change and change.start != booking.plan.start and booking.declined_during(change):
+        return "Staff declined that time for this job."
+    if booking.status != "pending" and booking.asked == booking.plan.quote:
         return None
+    return await why_over_limit(tx, booking, booking.asked)
+
+
+async def why_over_limit(tx: Tx, booking: Booking, quote: Quote) -> str | None:
+    """The customer's other unapproved bookings count too."""
+    limit, show = tx.setup.booking_limit, tx.setup.show
     if why := catalog.why_price_needs_staff(tx.setup, quote):
         return why
     others = sum(
         other.plan.quote.most
         for other in await open_for(tx, booking.customer)
-        if other.id != booking.id and not other.approved_by
+        if other.id != booking.id and not other.is_approved
     )
     if quote.most + others > limit:
         return f"With {show(others)} in other open bookings, this is above the booking limit of {show(limit)}."
@@ -188,21 +241,25 @@ async def confirm(tx: Tx, booking: Booking, approved_by: str | None, by: str) ->
     """Makes the proposed plan the booking."""
     if not approved_by and (why := await why_staff(tx, booking)):
         raise Refusal(why)
-    plan = booking.proposed
-    if booking.status not in IN_THE_SHOP:
+    plan, before = booking.proposed, booking.plan.quote
+    if booking.status in IN_THE_SHOP:
+        # The bike came in while staff decided, and stays with whoever has it.
+        await set_work(tx, booking, plan.quote)
+    else:
         # Days may have passed since the draft, and the shop may have closed on this one.
         if plan.end < tx.local:
             raise NoRoom(f"{hours.say_when(plan.start)} has passed.")
         plan.mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
-    if approved_by or plan.quote != booking.plan.quote:
-        booking.approved_by = approved_by
+        booking.plan = plan
+        set_displaced(tx, booking, False)
+    if approved_by or plan.quote != before:
+        booking.set_approval(approved_by)
     action = "booking.booked" if booking.status == "pending" else "booking.changed"
     if booking.status == "pending":
         booking.status = "booked"
     else:
         booking.revision += 1
-    booking.plan, booking.change, booking.estimate = plan, None, None
-    set_displaced(tx, booking, False)
+    booking.change = None
     if plan.start - REMINDER_LEAD > tx.local:
         tx.wake(booking.reminder, plan.start - REMINDER_LEAD)
     else:
@@ -210,11 +267,37 @@ async def confirm(tx: Tx, booking: Booking, approved_by: str | None, by: str) ->
     await save(tx, booking)
     tx.audit(by, action, booking.id, f"{calendar.slot_id(plan.start)} {catalog.say_price(tx.setup, plan.quote)}")
     tx.emit(events.BookingConfirmed(booking.id))
+    if dropped := Counter(line.name for line in before.lines) - Counter(line.name for line in plan.quote.lines):
+        tx.emit(events.WorkDropped(booking.id, " + ".join(dropped.elements())))
+
+
+async def set_work(tx: Tx, booking: Booking, quote: Quote) -> None:
+    """Changes the work where it stands: its bench time shrinks or grows, and its appointment and mechanic stay."""
+    plan = booking.plan
+    more = quote.minutes - plan.quote.minutes
+    if more > 0:
+        plan.bench = plan.stints
+    plan.quote = quote
+    plan.keep(quote.minutes)
+    await add_bench_time(tx, booking, more)
+
+
+async def add_bench_time(tx: Tx, booking: Booking, minutes: int) -> None:
+    """The work is agreed whether or not there is room for it, so a lack of room is for staff to hear of."""
+    if minutes <= 0 or booking.displaced or not booking.is_open:
+        return
+    further = booking.plan.further
+    try:
+        await plans.extend(tx, booking.plan, minutes, booking.id)
+    except NoRoom as refusal:
+        tx.emit(events.BenchTimeLacking(booking.id, str(refusal)))
+    if booking.plan.further != further:
+        tx.emit(events.BenchTimeAdded(booking.id))
 
 
 async def release(tx: Tx, booking: Booking, outcome: Status) -> None:
     """Drops what was proposed. A booking that was confirmed before stays as it was."""
-    booking.change = booking.estimate = None
+    booking.change = None
     if booking.status == "pending":
         await end(tx, booking, outcome)
     else:
@@ -224,14 +307,15 @@ async def release(tx: Tx, booking: Booking, outcome: Status) -> None:
 async def cancel(tx: Tx, booking: Booking, by: str) -> None:
     if by == booking.customer or not booking.is_open:
         check_not_started(booking)
-    await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
+    await requests.void(tx, booking.customer, booking.id, "withdrawn", by, estimates_too=True)
+    booking.estimates = []
     await end(tx, booking, "cancelled")
     tx.audit(by, "booking.cancelled", booking.id)
     tx.emit(events.BookingCancelled(booking.id, by))
 
 
 async def end(tx: Tx, booking: Booking, status: Status) -> None:
-    booking.status, booking.change, booking.estimate = status, None, None
+    booking.status, booking.change = status, None
     set_displaced(tx, booking, False)
     customer = await customers.get(tx, booking.customer)
     customer.open_bookings.remove(booking.id)
@@ -247,19 +331,29 @@ async def save(tx: Tx, booking: Booking) -> None:
         tx.do("SET", keys.PAST_JOBS, 1, "EX", 1)
     for day in booking.on_calendar:
         await calendar.vacate(tx, booking.id, day)
-    plans: list[tuple[Plan, int | None]] = []
-    if (booking.is_open or booking.status == "collected") and not booking.displaced:
-        plans.append((booking.plan, None if booking.status == "pending" else booking.plan.quote.total))
-    if booking.change:
-        plans.append((booking.change, None))
-    for plan, value in plans:
-        await calendar.occupy(tx, booking.id, plan.mechanic, plan.start, plan.quote.minutes, value)
-    booking.on_calendar = sorted({plan.start.date() for plan, _ in plans})
+    blocks = _blocks(booking)
+    for stint, value in blocks:
+        further = value is not None and stint.start != booking.plan.start
+        await calendar.occupy(tx, booking.id, stint.mechanic, stint.start, stint.minutes, value, further)
+    booking.on_calendar = sorted({stint.start.date() for stint, _ in blocks})
     if booking.status == "booked" and not booking.displaced:
         tx.do("ZADD", keys.EXPECTED_BOOKINGS, booking.plan.start.toordinal(), booking.id)
     elif booking.status != "pending":
         tx.do("ZREM", keys.EXPECTED_BOOKINGS, booking.id)
     tx.put(booking)
+
+
+def _blocks(booking: Booking) -> list[tuple[Stint, int | None]]:
+    """Its time on the calendar, with what each stretch is worth: None if it is only held."""
+    plan, stints = booking.plan, booking.bench
+    held = booking.change.stints if booking.change else []
+    if booking.status == "pending":
+        stints, held = [], stints
+    elif booking.keeps_time and not any(stint.start == plan.start for stint in stints):
+        # A block of no length keeps a job on its day's list and in its takings.
+        stints = [Stint(mechanic=plan.mechanic, start=plan.start, minutes=0), *stints]
+    booked = [(stint, plan.quote.total if stint.start == plan.start else 0) for stint in stints]
+    return [*booked, *((stint, None) for stint in held)]
 
 
 def set_displaced(tx: Tx, booking: Booking, displaced: bool) -> None:

@@ -22,6 +22,8 @@ class Block(NamedTuple):
     booking: str
     # None while the time is only held for a request.
     value: int | None
+    # More time for a job that another block counts.
+    further: bool = False
 
 
 class Day(Record):
@@ -66,7 +68,11 @@ def gaps(setup: Setup, day: Day, ignoring: str = "") -> dict[str, list[Span]]:
     return {
         id: hours.without(
             hours.working_spans(mechanic, on, opening),
-            [(b.start - buffer, b.end + buffer) for b in day.blocks.get(id, ()) if b.booking != ignoring],
+            [
+                (b.start - buffer, b.end + buffer)
+                for b in day.blocks.get(id, ())
+                if b.booking != ignoring and b.end > b.start
+            ],
         )
         for id, mechanic in setup.mechanics.items()
     }
@@ -129,9 +135,11 @@ async def find_mechanic(tx: Tx, start: datetime, minutes: int, booking: str, pre
     raise NoRoom(f"{hours.say_when(start)} is taken.")
 
 
-async def occupy(tx: Tx, booking: str, mechanic: str, start: datetime, minutes: int, value: int | None) -> None:
+async def occupy(
+    tx: Tx, booking: str, mechanic: str, start: datetime, minutes: int, value: int | None, further: bool = False
+) -> None:
     today, first = await day(tx, start.date()), hours.minute_of(start)
-    today.blocks.setdefault(mechanic, []).append(Block(first, first + minutes, booking, value))
+    today.blocks.setdefault(mechanic, []).append(Block(first, first + minutes, booking, value, further))
     tx.put(today)
 
 

@@ -23,6 +23,8 @@ class Line(Price):
     service: str
     name: str
     minutes: int
+    # Agreed through an estimate, so only staff take it off.
+    by_mechanic: bool = False
 
 
 class Quote(BaseModel):
@@ -108,19 +110,19 @@ def why_price_needs_staff(setup: Setup, quote: Quote) -> str | None:
 
 
 def quote(setup: Setup, service_ids: Iterable[str], tier: str, earlier: Quote | None = None) -> Quote:
-    """Prices the services. Those already in an `earlier` quote keep the price they had there."""
-    service_ids = list(service_ids)
-    if earlier and sorted(service_ids) == sorted(earlier.service_ids):
-        return earlier
+    """Prices the services. Those in an `earlier` quote keep their price, and a mechanic's lines stay, listed or not."""
+    service_ids = [id for id in service_ids if id or not earlier]
     kept = list(earlier.lines) if earlier else []
     lines = []
     for id in service_ids[: MOST_LINES + 1]:
         index = next((index for index, line in enumerate(kept) if line.service == id), None)
         lines.append(line_for(service(setup, id)) if index is None else kept.pop(index))
+    lines += [line for line in kept if line.by_mechanic or not line.service]
     if not 1 <= len(lines) <= MOST_LINES:
         raise Refusal(f"A booking takes from 1 to {MOST_LINES} services.")
     if earlier:
-        return earlier.model_copy(update={"lines": lines})
+        same = sorted(line.service for line in lines) == sorted(earlier.service_ids)
+        return earlier if same else earlier.model_copy(update={"lines": lines})
     return Quote(lines=lines, discount_percent=setup.tier(tier).discount_percent)
 
 

@@ -1,11 +1,10 @@
 """What happens to booked jobs when the hours, the closures or the mechanics change."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from shop import approvals, bookings, calendar, events, hours, jobs
+from shop import approvals, bookings, calendar, events, hours, jobs, plans
 from shop.bookings import Booking
 from shop.errors import NoRoom
 from shop.setup import Setup, Span
@@ -15,46 +14,51 @@ from shop.storage.tx import Tx
 LONGEST_HORIZON_DAYS = 366
 
 
+# "stranded" jobs are not the desk's to move: a request that staff have yet to decide, or a bike in the shop.
+Outcome = Literal["reassigned", "displaced", "stranded"]
+
+
 @dataclass(frozen=True)
 class Hit:
     booking: Booking
-    # "stranded" jobs are not the desk's to move: a request that staff have yet to decide, or a bike in the shop.
-    outcome: Literal["reassigned", "displaced", "stranded"]
+    outcome: Outcome
 
 
 async def rehome(tx: Tx, by: str) -> list[Hit]:
     """Hands each job that its mechanic can no longer do to another, or asks its customer for a new time."""
     hits = []
     for booking in await tx.many(Booking, await _uncovered(tx)):
-        plan = booking.plan
-        if not booking.is_open or booking.status == "ready" or booking.displaced:
+        if not booking.is_open or booking.status == "ready":
             continue
-        try:
-            mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
-        except NoRoom:
-            if booking.status != "booked":
-                hits.append(Hit(booking, "stranded"))
-                continue
-            bookings.set_displaced(tx, booking, True)
-            if booking.estimate:
-                booking.change = booking.estimate = None
-            tx.audit(by, "booking.displaced", booking.id)
-            tx.emit(events.BookingDisplaced(booking.id))
-            hits.append(Hit(booking, "displaced"))
-        else:
-            if mechanic == plan.mechanic:
-                continue
-            plan.mechanic = mechanic
-            if change := booking.change:
-                # Or accepting an open estimate would hand the job back to whoever is away.
-                with suppress(NoRoom):
-                    minutes = change.quote.minutes
-                    change.mechanic = await calendar.find_mechanic(tx, change.start, minutes, booking.id, mechanic)
-            tx.audit(by, "booking.reassigned", booking.id, mechanic)
-            hits.append(Hit(booking, "reassigned"))
-        await bookings.save(tx, booking)
+        if outcome := await _rehome(tx, booking, by):
+            await bookings.save(tx, booking)
+            hits.append(Hit(booking, outcome))
     listed = {hit.booking.id for hit in hits}
     return hits + [Hit(each, "stranded") for each in await approvals.review_held_times(tx) if each.id not in listed]
+
+
+async def _rehome(tx: Tx, booking: Booking, by: str) -> Outcome | None:
+    plan, homeless = booking.plan, 0
+    lost = [stint for stint in booking.bench if stint.end > tx.local and not _is_covered(tx.setup, stint)]
+    for stint in lost:
+        try:
+            stint.mechanic = await calendar.find_mechanic(tx, stint.start, stint.minutes, booking.id)
+        except NoRoom:
+            if stint.start != plan.start:
+                plan.bench = [each for each in plan.stints if each != stint]
+                homeless += stint.minutes
+                continue
+            if booking.status != "booked":
+                return "stranded"
+            bookings.set_displaced(tx, booking, True)
+            tx.audit(by, "booking.displaced", booking.id)
+            tx.emit(events.BookingDisplaced(booking.id))
+            return "displaced"
+        if stint.start == plan.start or plan.end <= tx.local:
+            plan.mechanic = stint.mechanic
+        tx.audit(by, "booking.reassigned", booking.id, stint.mechanic)
+    await bookings.add_bench_time(tx, booking, homeless)
+    return "reassigned" if lost else None
 
 
 async def unattended(tx: Tx) -> list[Booking]:
@@ -68,10 +72,9 @@ def is_unattended(tx: Tx, booking: Booking) -> bool:
         return False
     if booking.displaced or plan.mechanic not in setup.mechanics:
         return True
-    if not tx.is_before(plan.end):
-        return bool(hours.open_spans(setup, today)) and not _at_work(setup, plan.mechanic, today)
-    start = hours.minute_of(plan.start)
-    return not _covers(_at_work(setup, plan.mechanic, plan.start.date()), start, start + plan.quote.minutes)
+    if coming := [stint for stint in plan.stints if tx.is_before(stint.end)]:
+        return not all(_is_covered(setup, stint) for stint in coming)
+    return bool(hours.open_spans(setup, today)) and not _at_work(setup, plan.mechanic, today)
 
 
 async def days_ahead(tx: Tx) -> list[calendar.Day]:
@@ -91,6 +94,11 @@ async def _uncovered(tx: Tx) -> list[str]:
                 if block.end > over and not _covers(spans, block.start, block.end)
             ]
     return list(dict.fromkeys(found))
+
+
+def _is_covered(setup: Setup, stint: plans.Stint) -> bool:
+    start = hours.minute_of(stint.start)
+    return _covers(_at_work(setup, stint.mechanic, stint.start.date()), start, start + stint.minutes)
 
 
 def _at_work(setup: Setup, id: str, day: date) -> list[Span]:

@@ -27,6 +27,7 @@ async def erase(tx: Tx, id: str, email: str, by: str) -> Erased:
     history = await tx.items(keys.history(id))
     for booking in await tx.many(Booking, history):
         booking.bike, booking.staff_notes, booking.closed_from = "", [], None
+        booking.estimates = []
         for line in booking.plan.quote.lines:
             line.name = line.name if line.service else "Other work"
         tx.put(booking)

@@ -7,3 +7,7 @@ class Refusal(Exception):
 
 class NoRoom(Refusal):
     """The calendar cannot take the job at that time, though it may at another."""
+
+
+class NeedsApproval(Refusal):
+    """Staff may do it, but only by approving the amount."""

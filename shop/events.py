@@ -40,6 +40,27 @@ class EstimateAnswered(Event):
     accepted: bool
 
 
+@dataclass(frozen=True)
+class EstimateWithdrawn(Event):
+    work: str
+
+
+@dataclass(frozen=True)
+class WorkDropped(Event):
+    """The customer has taken agreed work off a booking."""
+
+    work: str
+
+
+class BenchTimeAdded(Event):
+    """A job goes on at another time than its appointment."""
+
+
+@dataclass(frozen=True)
+class BenchTimeLacking(Event):
+    why: str
+
+
 class RequestOpened(Event):
     """Something waits for staff."""
 

@@ -1,18 +1,17 @@
 """The job after booking: walk-ins, and its progress through the workshop."""
 
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import cast
 
-from shop import bookings, calendar, catalog, customers, events, hours, requests
+from shop import bookings, calendar, catalog, customers, events, hours, plans, requests
 from shop.bookings import IN_THE_SHOP, Booking, StaffNote, Status
-from shop.errors import NoRoom, Refusal
+from shop.errors import NeedsApproval, NoRoom, Refusal
 from shop.storage import keys, lanes
 from shop.storage.tx import Tx
 
 UNCOLLECTED_AFTER = timedelta(days=3)
 MOST_NOTES = 50
-START_EVERY_MINUTES = 5
 
 ON_THE_STAND: tuple[Status, ...] = ("checked_in", "in_progress", "waiting_for_parts")
 NEXT_STATES: dict[Status, tuple[Status, ...]] = {
@@ -56,25 +55,6 @@ async def unmarked(tx: Tx, most: int) -> list[Booking]:
     return await tx.many(Booking, (id.decode() for id in cast(list[bytes], ids)), guard=False)
 
 
-async def first_free(tx: Tx, minutes: int, on: date | None, ignoring: str = "", mechanic: str = "") -> datetime:
-    """The earliest start for a job that staff enter, which needs no notice: on that day, or else on any."""
-    now = tx.local
-    for day in [on] if on else hours.days_from(now.date(), calendar.bookable(tx)[1]):
-        earliest = (now - hours.at(day, 0)) // hours.MINUTE
-        starts = [
-            start
-            for id, spans in calendar.gaps(tx.setup, await calendar.day(tx, day), ignoring).items()
-            if mechanic in ("", id)
-            for begin, end in spans
-            if (start := max(begin, earliest + -earliest % START_EVERY_MINUTES)) + minutes <= end
-        ]
-        if starts:
-            return hours.at(day, min(starts))
-    when = f"on {hours.say_day(on)}" if on else "on any day of the calendar"
-    who = f"{tx.setup.mechanic_name(mechanic)} is not" if mechanic else "Nobody is"
-    raise NoRoom(f"{who} free for {hours.say_minutes(minutes)} {when}.")
-
-
 async def book_walk_in(
     tx: Tx, name: str, phone: str, service_ids: list[str], start: datetime, bike: str, by: str
 ) -> Booking:
@@ -88,12 +68,15 @@ async def book_walk_in(
 
 
 async def move(tx: Tx, booking: Booking, start: datetime, by: str) -> None:
-    """Staff move a job for its customer. The work and the price stay as they are."""
+    """Staff move a job for its customer. The work, the price and any approval stay as they are."""
     if booking.status != "booked":
         raise Refusal("Only a booked job that has not been checked in can be moved.")
     _check_staff_time(tx, start)
+    if by != booking.customer or tx.is_admin(by):
+        allowed = booking.declined_during(plans.Plan(quote=booking.plan.quote, start=start, mechanic=""))
+        booking.declined = [each for each in booking.declined if each not in allowed]
     await bookings.draft_change(tx, booking, by, start)
-    await bookings.confirm(tx, booking, approved_by=await _approver(tx, booking, by), by=by)
+    await bookings.confirm(tx, booking, approved_by=None, by=by)
 
 
 def can_reassign(booking: Booking) -> bool:
@@ -104,23 +87,22 @@ async def reassign(tx: Tx, booking: Booking, mechanic: str, by: str) -> None:
     """Gives a job to that mechanic: at its own time or, if the bike is in the shop, at their first free one."""
     if not can_reassign(booking):
         raise Refusal(f"{booking.id} cannot go to another mechanic now: it is finished, or has no agreed time.")
-    if booking.change and not booking.estimate:
+    if booking.change:
         raise Refusal(f"A change to {booking.id} is waiting for staff. Decide that first.")
     if mechanic not in tx.setup.mechanics:
         raise Refusal("That mechanic no longer works here.")
-    start, minutes, free = booking.plan.start, booking.proposed.quote.minutes, ""
+    start, minutes, free = booking.plan.start, booking.plan.quote.minutes, ""
     if booking.plan.end > tx.local:
         with suppress(NoRoom):
             free = await calendar.find_mechanic(tx, start, minutes, booking.id, mechanic)
     if free != mechanic:
         if booking.status not in IN_THE_SHOP:
             raise NoRoom(f"{tx.setup.mechanic_name(mechanic)} is not free on {hours.say_when(start)}.")
-        start = await first_free(tx, minutes, None, booking.id, mechanic)
+        start = await plans.first_free(tx, minutes, None, booking.id, mechanic)
         booking.revision += 1
         tx.audit(by, "booking.changed", booking.id, calendar.slot_id(start))
         tx.emit(events.BookingConfirmed(booking.id))
-    for plan in (booking.plan, booking.proposed):
-        plan.start, plan.mechanic = start, mechanic
+    booking.plan = plans.Plan(quote=booking.plan.quote, start=start, mechanic=mechanic)
     bookings.set_displaced(tx, booking, False)
     await bookings.save(tx, booking)
     tx.audit(by, "booking.reassigned", booking.id, mechanic)
@@ -131,25 +113,52 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
         raise Refusal(f"{booking.id} is already marked {booking.status.replace('_', ' ')}.")
     if status == "no_show" and tx.local < booking.plan.start:
         raise Refusal(f"{booking.id} is not due until {hours.say_when(booking.plan.start)}.")
-    if status in ("ready", "collected") and not booking.estimate and booking.proposed.quote != booking.plan.quote:
-        total = catalog.say_price(tx.setup, booking.proposed.quote)
-        raise Refusal(f"A new total of {total} for {booking.id} is waiting for staff. Approve or reject that first.")
+    finishing = status in ("ready", "collected")
+    if finishing:
+        check_no_new_total_waits(tx, booking)
+        if booking.unanswered:
+            raise Refusal(
+                f"The customer has not answered the estimate for {booking.id}, so its total is not settled. "
+                "Wait for them, or withdraw it with Take off."
+            )
     moving = booking.change and booking.change.start != booking.plan.start
     if moving or status not in IN_THE_SHOP:
         await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
-        booking.change = booking.estimate = None
-    await _set_state(tx, booking, status)
+        booking.change = None
+    if finishing:
+        booking.plan.bench = booking.bench
+        booking.plan.stop_at(tx.local)
+        bookings.set_displaced(tx, booking, False)
+    elif booking.status == "ready":
+        await bookings.add_bench_time(tx, booking, booking.plan.quote.minutes - booking.plan.bench_minutes)
+    await set_state(tx, booking, status)
     tx.audit(by, f"booking.{status}", booking.id)
     tx.emit(events.JobAdvanced(booking.id, status))
 
 
-async def reopen(tx: Tx, booking: Booking, by: str) -> None:
-    """Undoes Collected or No-show. A missed job whose time has gone to another needs a new one."""
+def check_no_new_total_waits(tx: Tx, booking: Booking) -> None:
+    if booking.asked != booking.plan.quote:
+        total = catalog.say_price(tx.setup, booking.asked)
+        raise Refusal(f"A new total of {total} for {booking.id} is waiting for staff. Approve or reject that first.")
+
+
+async def reopen(tx: Tx, booking: Booking, by: str, *, approve: bool = False) -> None:
+    """Undoes Collected or No-show. A missed job whose time has gone to another needs a new one.
+
+    The customer may have booked more since. If this would take them over the limit, staff must `approve` it.
+    """
     if not booking.closed_from:
         raise Refusal(f"{booking.id} is marked {booking.status.replace('_', ' ')}, so there is nothing to undo.")
-    booking.approved_by = await _approver(tx, booking, by) or booking.approved_by
     plan, missed = booking.plan, booking.status == "no_show"
+    if not booking.is_approved and (why := await bookings.why_over_limit(tx, booking, plan.quote)):
+        if booking.customer == by and not tx.is_admin(by):
+            raise Refusal(f"{why} Ask a colleague, since the job is your own.")
+        if not approve:
+            raise NeedsApproval(why)
+        booking.set_approval(by)
+        tx.audit(by, "booking.approved", booking.id, catalog.say_price(tx.setup, plan.quote))
     if missed:
+        plan.bench = None
         try:
             plan.mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
         except NoRoom:
@@ -157,7 +166,7 @@ async def reopen(tx: Tx, booking: Booking, by: str) -> None:
     customer = await customers.get(tx, booking.customer)
     customer.open_bookings.append(booking.id)
     tx.put(customer)
-    await _set_state(tx, booking, booking.closed_from)
+    await set_state(tx, booking, booking.closed_from)
     tx.audit(by, "booking.reopened" if missed else "booking.uncollected", booking.id)
     if missed:
         tx.emit(events.MissedJobReopened(booking.id))
@@ -178,16 +187,7 @@ def _check_staff_time(tx: Tx, start: datetime) -> None:
         raise NoRoom(f"The calendar is open until {hours.say_day(last)}.")
 
 
-async def _approver(tx: Tx, booking: Booking, by: str) -> str | None:
-    """What needs no approval gets none, so the job still counts towards its customer's limit."""
-    if not (why := await bookings.why_staff(tx, booking)):
-        return None
-    if booking.customer == by and not tx.is_admin(by):
-        raise Refusal(f"{why} Ask a colleague, since the job is your own.")
-    return by
-
-
-async def _set_state(tx: Tx, booking: Booking, status: Status) -> None:
+async def set_state(tx: Tx, booking: Booking, status: Status) -> None:
     if status in IN_THE_SHOP:
         tx.do("SADD", keys.BIKES_IN_THE_SHOP, booking.id)
         tx.do("SREM", keys.DISPLACED_BOOKINGS, booking.id)

@@ -106,7 +106,10 @@ async def why_staff(tx: Tx, refund: Refund) -> str | None:
     if refund.amount > setup.refund_limit:
         return f"{refund.shown} is above the refund limit of {limit}."
     others = sum(
-        each.amount for each in await recent(tx, refund.customer) if each.id != refund.id and not each.approved_by
+        each.amount
+        for each in await recent(tx, refund.customer)
+        # One in another currency always goes to staff, and its figure means nothing beside the limit.
+        if each.id != refund.id and not each.approved_by and each.currency == setup.currency
     )
     if refund.amount + others > setup.refund_limit:
         return f"With {setup.show(others)} in other recent refunds, this is above the refund limit of {limit}."

@@ -91,8 +91,9 @@ async def compile_report(store: Store, first: date, last: date) -> Report:
         for id, blocks in (await calendar.day(tx, on)).blocks.items():
             for block in blocks:
                 if block.value is not None:
-                    values.append(block.value)
                     booked[id] += block.end - block.start
+                    if not block.further:
+                        values.append(block.value)
         for id, mechanic in setup.mechanics.items():
             working[id] += sum(end - start for start, end in hours.working_spans(mechanic, on, opening))
         days.append(Takings(day=on, open=bool(opening), bookings=len(values), value=sum(values)))

@@ -33,6 +33,12 @@ class Proposal(BaseModel):
     # For a booking: the time that is held, and the work.
     starts: datetime | None = None
     quote: Quote | None = None
+    # It would change a booking that stands either way.
+    amends: bool = False
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.amends and not self.starts
 
     @property
     def holds_bench_time(self) -> bool:
@@ -150,13 +156,13 @@ async def make_offer(tx: Tx, request: Request, start: datetime) -> None:
     request.offer, request.expires = start, lapses.replace(tzinfo=tx.setup.zone)
 
 
-async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str) -> None:
+async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str, *, estimates_too: bool = False) -> None:
     """Ends any request about a subject that has changed, so that nobody can approve a stale card."""
     for request in await open_for(tx, customer_id):
-        if request.proposal.subject == subject:
+        if request.proposal.subject == subject and (estimates_too or not request.proposal.is_estimate):
             await set_status(tx, request, status, by)
-            # The caller is changing the booking, and sees to its bench time.
-            if not request.proposal.holds_bench_time:
+            # The caller is changing the booking, and sees to its bench time and its estimates.
+            if not (request.proposal.holds_bench_time or request.proposal.is_estimate):
                 tx.emit(events.HoldFreed(request.id))
 
 

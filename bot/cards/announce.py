@@ -1,7 +1,7 @@
 """The new messages that the shop's events cause. `bot/app/subscribers.py` says which event calls which."""
 
 from bot.cards import progress, receipts, request_cards, staff
-from bot.cards.wording import who
+from bot.cards.wording import when, who
 from bot.slack.blocks import Card
 from bot.slack.outbox import Post
 from bot.slack.place import Place
@@ -52,6 +52,27 @@ async def tell_staff_of_answer(tx: Tx, event: events.EstimateAnswered) -> None:
     customer = await who(tx, (await tx.need(Booking, event.id)).customer)
     answer = "accepted" if event.accepted else "declined"
     Post(card=Card(f"{customer} {answer} the new estimate for {event.id}.")).queue(tx)
+
+
+async def tell_of_withdrawal(tx: Tx, event: events.EstimateWithdrawn) -> None:
+    await _send(
+        tx, event.id, Card(f"🔧 The workshop has withdrawn its estimate for {event.id} ({escape(event.work)}).")
+    )
+
+
+async def tell_staff_of_dropped_work(tx: Tx, event: events.WorkDropped) -> None:
+    customer = await who(tx, (await tx.need(Booking, event.id)).customer)
+    Post(card=Card(f"{customer} took {escape(event.work)} off {event.id}.")).queue(tx)
+
+
+async def tell_staff_of_further_time(tx: Tx, event: Event) -> None:
+    stint = (await tx.need(Booking, event.id)).plan.stints[-1]
+    mechanic = escape(tx.setup.mechanic_name(stint.mechanic))
+    Post(card=Card(f"🔧 I booked {when(stint)} with {mechanic} for the rest of {event.id}.")).queue(tx)
+
+
+async def tell_staff_of_no_room(tx: Tx, event: events.BenchTimeLacking) -> None:
+    Post(card=Card(f"⚠️ The rest of {event.id} has no time on the calendar. {escape(event.why)}")).queue(tx)
 
 
 async def ask_staff(tx: Tx, event: Event) -> None:

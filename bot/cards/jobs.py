@@ -1,13 +1,15 @@
 """A job as staff see it: a row in a list, or its own card. Staff notes appear here and nowhere else."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 
 from bot.cards.screens import Listing, Row, Viewer, open_button, screen
-from bot.cards.wording import STATUS, booking_facts, price, status, when, who
+from bot.cards.wording import STATUS, additions, booking_facts, price, status, when, who
 from bot.slack.blocks import Block, actions, button, context, section, table, verbatim
 from bot.slack.text import escape, mention
 from shop import customers, disruption, jobs
 from shop.bookings import Booking
+from shop.plans import Plan, Stint
 from shop.storage.tx import Tx
 
 WALK_IN = button("Book a walk-in…", "walk_in", "new", "primary")
@@ -34,11 +36,11 @@ async def load_contacts(tx: Tx, listed: Sequence[Booking]) -> None:
 
 
 async def rows(
-    tx: Tx, listed: Sequence[Booking], *, dated: bool = True, gone_at: Collection[str] = ("collected",)
+    tx: Tx, listed: Sequence[Booking], *, day: date | None = None, gone_at: Collection[str] = ("collected",)
 ) -> list[Row]:
-    """`gone_at` names the steps that take a job off this list."""
+    """A list of one `day` shows only that day's times. `gone_at` names the steps that take a job off this list."""
     await load_contacts(tx, listed)
-    return [await _row(tx, booking, dated, gone_at) for booking in listed]
+    return [await _row(tx, booking, day, gone_at) for booking in listed]
 
 
 async def line(tx: Tx, booking: Booking) -> str:
@@ -53,8 +55,9 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     facts = booking_facts(setup, booking, plan) | {"Work": "\n".join(work)}
     facts["Mechanic"] = "" if booking.displaced else setup.mechanic_name(plan.mechanic)
     if change := booking.change:
-        label = "Estimate, not yet accepted" if booking.estimate else "Change, waiting for staff"
-        facts[label] = f"{change.quote.work}, {when(change)}, {price(setup, change.quote)}"
+        facts["Change, waiting for staff"] = f"{change.quote.work}, {when(change)}, {price(setup, change.quote)}"
+    facts["Estimate, not yet accepted"] = additions(setup, *booking.unanswered)
+    facts["Accepted, waiting for staff"] = additions(setup, *booking.accepted)
     can_grow = booking.status in jobs.NEXT_STATES and not booking.needs_a_time
     details = [
         *table(facts),
@@ -75,15 +78,19 @@ async def job_card(tx: Tx, viewer: Viewer, id: str) -> Listing:
     return Listing(title, {"": [details], "*Staff notes* · the customer never sees these": notes})
 
 
-async def _row(tx: Tx, booking: Booking, dated: bool, gone_at: Collection[str]) -> Row:
+async def _row(tx: Tx, booking: Booking, day: date | None, gone_at: Collection[str]) -> Row:
     plan = booking.plan
-    time = when(plan) if dated else f"{plan.start:%H:%M}–{plan.end:%H:%M}"
+    time = when(plan)
+    if day:
+        times: list[Plan | Stint] = [plan, *plan.further]
+        time = ", ".join(f"{each.start:%H:%M}–{each.end:%H:%M}" for each in times if each.start.date() == day)
     details = [
         status(booking),
         await _owner(tx, booking),
         escape(booking.bike),
         price(tx.setup, plan.quote),
-        "estimate not yet accepted" if booking.estimate else "",
+        "estimate not yet accepted" if booking.unanswered else "",
+        "estimate waits for approval" if booking.accepted else "",
         "📝" if booking.staff_notes else "",
         booking.id,
     ]
@@ -137,7 +144,7 @@ def _step_button(booking: Booking, step: str, label: str, question: str | None =
 
 
 def _can_shrink(booking: Booking) -> bool:
-    return bool(booking.estimate or booking.plan.quote.parts or booking.plan.quote.lines[1:])
+    return bool(booking.unanswered or booking.plan.quote.parts or booking.plan.quote.lines[1:])
 
 
 def _move(booking: Booking) -> Block:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from bot.cards import choices
 from bot.cards.request_cards import other_times, summary, take_button, withdraw_button
-from bot.cards.wording import REFUND_STATUS, booking_facts, booking_line, price, status, tool_button, when
+from bot.cards.wording import REFUND_STATUS, additions, booking_facts, booking_line, price, status, tool_button, when
 from bot.slack.blocks import Block, Card, actions, card, context, section, table
 from bot.slack.desk import Desk
 from bot.slack.live import live_card, on_live_cards_only
 from bot.slack.text import escape
 from shop import bookings, hours, refunds, requests, rota
-from shop.bookings import Booking
+from shop.bookings import Booking, Estimate
 from shop.customers import Customer
 from shop.language import money
 from shop.orders import Order
@@ -142,18 +142,19 @@ async def _time_back(tx: Tx, booking: Booking) -> Card | None:
 @live_card("estimate", Booking)
 async def estimate(desk: Desk, tx: Tx, id: str) -> Card:
     booking, setup = await tx.need(Booking, id), tx.setup
-    before, after = booking.plan.quote, booking.proposed.quote
-    if not booking.estimate:
-        waiting = f" {price(setup, after)} waits for staff." if after != before else ""
-        return Card(f"🔧 The estimate for {id} is closed. The agreed total is {price(setup, before)}.{waiting}")
-    added = [f"{line.name}, {line.say(setup.currency)}" for line in after.lines[len(before.lines) :]]
-    if after.parts > before.parts:
-        added.append(f"Parts, {setup.show(after.parts - before.parts)}")
-    return card(
-        f"🔧 *A new estimate for {id}: {price(setup, after)}*",
-        *table({"Bike": booking.bike, "Added": "\n".join(added), "Total before": price(setup, before)}),
-        actions(*_estimate_buttons(booking)),
-    )
+    agreed = price(setup, booking.plan.quote)
+    if not booking.unanswered:
+        waiting = f" {price(setup, booking.asked)} waits for staff." if booking.accepted else ""
+        return Card(f"🔧 The estimate for {id} is closed. The agreed total is {agreed}.{waiting}")
+    titles, blocks = [], []
+    before = price(setup, booking.quote_with(*booking.accepted))
+    for each in booking.unanswered:
+        titles.append(f"🔧 *A new estimate for {id}: {price(setup, booking.total_with(each))}*")
+        facts = {"Bike": booking.bike, "Added": additions(setup, each), "Total before": before}
+        blocks += [section(titles[-1]), *table(facts), actions(*_estimate_buttons(booking, each))]
+    if len(titles) > 1:
+        blocks.append(context("Answer each by itself. Each total leaves out the others that you have not accepted."))
+    return Card("\n".join(titles), list(filter(None, blocks)))
 
 
 def order_card_for(order: Order) -> Card:
@@ -207,10 +208,13 @@ def owner_mark(owner: str) -> str:
 
 def _booking_item(setup: Setup, booking: Booking) -> Item:
     text = booking_line(setup, booking)
-    if booking.estimate and booking.change:
-        text += f"\n🔧 A new estimate waits for your answer: {price(setup, booking.change.quote)}"
-    buttons = actions(*_estimate_buttons(booking), *_change_buttons(booking))
-    return Item(text, [section(text), buttons] if buttons else [section(text)])
+    blocks = [section(text), actions(*_change_buttons(booking))]
+    for each in booking.unanswered:
+        total = price(setup, booking.total_with(each))
+        news = f"🔧 A new estimate waits for your answer: {total}, with {escape(each.work)} added"
+        text += f"\n{news}"
+        blocks += [section(news), actions(*_estimate_buttons(booking, each))]
+    return Item(text, list(filter(None, blocks)))
 
 
 def _change_buttons(booking: Booking, change: str = "Change time") -> list[Block]:
@@ -226,10 +230,8 @@ def _cancel_button(booking: Booking) -> Block:
     )
 
 
-def _estimate_buttons(booking: Booking) -> list[Block]:
-    if not booking.estimate:
-        return []
-    id, customer, estimate = booking.id, booking.customer, booking.estimate
+def _estimate_buttons(booking: Booking, offered: Estimate) -> list[Block]:
+    id, customer, estimate = booking.id, booking.customer, offered.id
     accept = tool_button("Accept", customer, "accept_estimate", "primary", booking_id=id, estimate=estimate)
     decline = tool_button("Decline", customer, "decline_estimate", booking_id=id, estimate=estimate)
     return [on_live_cards_only(accept), on_live_cards_only(decline)]

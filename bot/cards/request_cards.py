@@ -70,6 +70,8 @@ async def closed(desk: Desk, tx: Tx, id: str) -> Card:
         take = actions(take_button(request, request.offer))
     elif request.offer:
         text += f" Their offer of {hours.say_when(request.offer)} is no longer open."
+    if request.proposal.amends and request.status != "replaced" and not request.booked_instead:
+        text += " That is only about the change: it does not cancel your booking."
     note = f"Their note: {request.note}" if request.status == "rejected" else request.note
     return card(text, verbatim(note) if request.note else None, take)
 

@@ -9,8 +9,9 @@ from bot.slack.blocks import Block
 from bot.slack.live import on_live_cards_only
 from bot.slack.text import escape, mention
 from shop import catalog, customers, hours
-from shop.bookings import Booking, Plan
+from shop.bookings import Booking, Estimate
 from shop.catalog import Quote
+from shop.plans import Plan, Stint
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
@@ -61,8 +62,20 @@ def price(setup: Setup, quote: Quote) -> str:
     return catalog.say_price(setup, quote)
 
 
-def when(plan: Plan) -> str:
+def when(plan: Plan | Stint) -> str:
     return f"{hours.say_when(plan.start)}–{plan.end:%H:%M}"
+
+
+def further_times(booking: Booking, plan: Plan) -> str:
+    to_do = booking.is_open and booking.status != "ready" and not booking.displaced
+    return ", ".join(map(when, plan.further)) if to_do else ""
+
+
+def additions(setup: Setup, *estimates: Estimate) -> str:
+    added = [f"{line.name}, {line.say(setup.currency)}" for each in estimates for line in each.lines]
+    if parts := sum(each.parts for each in estimates):
+        added.append(f"Parts, {setup.show(parts)}")
+    return "\n".join(added)
 
 
 def status(booking: Booking) -> str:
@@ -70,10 +83,11 @@ def status(booking: Booking) -> str:
 
 
 def booking_facts(setup: Setup, booking: Booking, plan: Plan) -> dict[str, str]:
+    further = further_times(booking, plan)
     return {
         "Bike": booking.bike,
         "Work": plan.quote.work,
-        "When": when(plan),
+        "When": when(plan) + (f", and {further}" if further else ""),
         "Total": price(setup, plan.quote),
     }
 

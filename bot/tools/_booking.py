@@ -26,8 +26,15 @@ def describe(setup: Setup, booking: Booking) -> Result:
         "bike": booking.bike,
     }
     if change := booking.change:
-        name = "estimate_that_only_its_buttons_answer" if booking.estimate else "change_not_yet_agreed"
-        facts[name] = f"{change.quote.work}, {wording.when(change)}, {wording.price(setup, change.quote)}"
+        facts["change_not_yet_agreed"] = (
+            f"{change.quote.work}, {wording.when(change)}, {wording.price(setup, change.quote)}"
+        )
+    if booking.accepted:
+        facts["estimate_waiting_for_staff"] = f"{booking.asked.work}, {wording.price(setup, booking.asked)}"
+    facts["estimate_that_only_its_buttons_answer"] = "; ".join(
+        f"{each.work}, for a total of {wording.price(setup, booking.total_with(each))}" for each in booking.unanswered
+    )
+    facts["work_goes_on"] = wording.further_times(booking, plan)
     return {name: value for name, value in facts.items() if value}
 
 
@@ -64,15 +71,17 @@ class BookingTool(AboutBookings, GuardedTool):
                 f"{before.quote.work}, {wording.when(before)}, {catalog.say_price(setup, before.quote)}"
             )
         remember(visit.thread.bookings, booking.id)
+        summary = f"{plan.quote.work}, {hours.say_when(plan.start)}, {catalog.say_price(setup, plan.quote)}"
         return Proposal(
             title="Booking change" if booking.change else "Booking",
-            summary=f"{plan.quote.work}, {hours.say_when(plan.start)}, {catalog.say_price(setup, plan.quote)}",
+            summary=f"changing {booking.id} to {summary}" if booking.change else summary,
             facts=facts,
             why=await bookings.why_staff(visit.tx, booking),
             subject=booking.id,
             amount=plan.quote.total,
             starts=plan.start,
             quote=plan.quote,
+            amends=bool(booking.change),
         )
 
     async def submit(self, visit: Visit, proposal: Proposal) -> Outcome:

@@ -16,5 +16,8 @@ class DeclineEstimate(Tool):
         booking = await bookings.own(visit.tx, visit.customer, self.booking_id)
         await estimates.answer(visit.tx, booking, self.estimate, accept=False)
         quote = booking.plan.quote
-        text = f"Understood. We’ll do only {quote.work}, for {catalog.say_price(visit.tx.setup, quote)}."
+        total = catalog.say_price(visit.tx.setup, quote)
+        text = f"Understood. We’ll do only {quote.work}, for {total}."
+        if booking.estimates:
+            text = f"Understood, we’ll leave that out. Agreed so far: {quote.work}, for {total}."
         return Outcome({"estimate": "declined"}, notice(text))

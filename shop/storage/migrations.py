@@ -4,7 +4,9 @@ A step spells out the keys and fields of its own day, since the code around it m
 run by two processes at once, so running it again must do no harm.
 """
 
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
 
 from redis.asyncio import Redis
 
@@ -13,6 +15,11 @@ from shop.storage import keys
 
 KEYS_PER_STEP = 1000
 RAISE_FORMAT = "if 0 + redis.call('GET', KEYS[1]) < 0 + ARGV[1] then redis.call('SET', KEYS[1], ARGV[1]) end"
+SET_IF_UNCHANGED = """for index, key in ipairs(KEYS) do
+  if redis.call('GET', key) ~= ARGV[index] then return 0 end
+end
+for index, key in ipairs(KEYS) do redis.call('SET', key, ARGV[#KEYS + index]) end
+return 1"""
 
 
 async def _watch_posted_cards(redis: Redis) -> None:
@@ -51,8 +58,53 @@ async def _mark_walk_ins(redis: Redis) -> None:
         await redis.eval(mark, len(ids), *(f"fd:contact:{id}" for id in ids), *ids)
 
 
+async def _reshape_bookings(redis: Redis) -> None:
+    """In format 1 an approval had no amount, and an estimate was a pending change that held bench time."""
+    async for batch in _ids(redis, "fd:booking:"):
+        names = [f"fd:booking:{id}" for id in batch]
+        for name, stored in zip(names, await redis.mget(names), strict=True):
+            while not await _reshape_booking(redis, name, stored):
+                stored = await redis.get(name)
+
+
+async def _reshape_booking(redis: Redis, name: str, stored: Any) -> bool:
+    """Returns False if another process got in between."""
+    booking, read, changed = json.loads(stored), {name: stored}, {}
+    if "estimates" in booking or not ("approved_by" in booking or "change" in booking):
+        return True
+
+    async def edit(key: str) -> Any:
+        read[key] = await redis.get(key)
+        return changed.setdefault(key, json.loads(read[key]))
+
+    changed[name], quote, booking["estimates"] = booking, booking["plan"]["quote"], []
+    if "approved_by" in booking:
+        labour = sum(line.get("price_to") or line["price"] for line in quote["lines"])
+        booking["approved_amount"] = (labour * (100 - quote["discount_percent"]) + 50) // 100 + quote["parts"]
+    accepted = None
+    if "change" in booking:
+        customer = json.loads(await redis.get(f"fd:customer:{booking['customer']}") or "{}")
+        for id in customer["open_requests"]:
+            request = await edit(f"fd:request:{id}")
+            if request["proposal"]["subject"] == booking["id"] and "quote" in request["proposal"]:
+                proposal = request["proposal"]
+                proposal |= {"amends": True, "summary": f"changing {booking['id']} to {proposal['summary']}"}
+                accepted = request["call"]["arguments"].get("estimate")
+    if estimate := booking.pop("estimate", accepted):
+        change = booking.pop("change")
+        lines = [line | {"by_mechanic": True} for line in change["quote"]["lines"][len(quote["lines"]) :]]
+        parts = change["quote"]["parts"] - quote["parts"]
+        booking["estimates"] = [{"id": estimate, "lines": lines, "parts": parts, "accepted": bool(accepted)}]
+        for blocks in (await edit(f"fd:day:{change['start'][:10]}"))["blocks"].values():
+            blocks[:] = [block for block in blocks if block[2:4] != [booking["id"], None]]
+    written = (json.dumps(changed[key], separators=(",", ":")) for key in read)
+    return bool(await redis.eval(SET_IF_UNCHANGED, len(read), *read, *read.values(), *written))
+
+
 # The steps that lead to each format from the one before.
-STEPS: dict[int, tuple[Callable[[Redis], Awaitable[None]], ...]] = {2: (_watch_posted_cards, _mark_walk_ins)}
+STEPS: dict[int, tuple[Callable[[Redis], Awaitable[None]], ...]] = {
+    2: (_watch_posted_cards, _mark_walk_ins, _reshape_bookings)
+}
 FORMAT = max(STEPS)
 
 

@@ -59,8 +59,8 @@ class Tour:
 
         async def estimate(tx):
             booking = await bookings.own(tx, CUSTOMER, None)
-            await estimates.revise(tx, booking, [], parts=500, by=STAFF)
-            return {"booking_id": booking.id, "estimate": booking.estimate}
+            sent = await estimates.revise(tx, booking, [], parts=500, by=STAFF)
+            return {"booking_id": booking.id, "estimate": sent.id}
 
         async def offer(tx):
             [request] = await requests.open_for(tx, CUSTOMER)

@@ -202,7 +202,7 @@ def _stuck(evidence):
         (id, day["id"], mechanic, start)
         for day in records["day"].values()
         for mechanic, blocks in day["blocks"].items()
-        for start, _, id, _ in blocks
+        for start, _, id, *_ in blocks
     }
     needed = {
         (id, plan["start"][:10], plan["mechanic"], _start(plan).hour * 60 + _start(plan).minute)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import Counter as Tally
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -112,6 +113,16 @@ class Counter:
             lease = self._worked[nth % len(self._worked)]
             with pytest.raises(LeaseLost):
                 self.run(Task.read(lease.entry).run(self.desk, lease))
+
+    def messages(self):
+        """How many have been queued for Slack, by lane. Nothing here sends them."""
+        return self.run(self._messages())
+
+    async def _messages(self):
+        pipeline, lanes = self.redis.pipeline(transaction=False), await self.redis.keys("fd:lane:out:*")
+        for lane in lanes:
+            pipeline.llen(lane)
+        return Tally(dict(zip(map(bytes.decode, lanes), await pipeline.execute(), strict=True)))
 
     def records(self):
         """Raw JSON by kind and id. Ids are random, so each kind is in the order in which it was made."""

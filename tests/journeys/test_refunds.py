@@ -206,3 +206,10 @@ async def test_a_waiting_card_shows_a_refund_that_was_approved_after_it(desk):
     await refund(desk, 100, "A-1002")
     await desk.press(desk.staff_cards()[1], "Approve", STAFF)
     assert "Refunded before\n$100.00" in desk.staff_cards()[0].shown
+
+
+async def test_a_waiting_refund_in_another_currency_is_not_counted_as_the_shops(desk):
+    await alter(desk, currency="JPY")
+    await refund(desk, 5000)
+    await refund(desk, 30, "A-1002")
+    assert await desk.statuses() == ["pending", "approved"]

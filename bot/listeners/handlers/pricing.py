@@ -21,11 +21,11 @@ from shop.storage.tx import Tx
 async def ask_for_estimate(tx: Tx, press: Press) -> Modal:
     booking = await jobs.for_staff(tx, press.value, press.user)
     quote = booking.plan.quote
-    walk_in = booking.is_walk_in
+    walk_in, still_open = booking.is_walk_in, "; ".join(each.work for each in booking.estimates)
     lines = [
         f"So far: {escape(quote.work)}, {price(tx.setup, quote)}.",
         "Ask the customer first: saving this counts as their yes." if walk_in else "The customer accepts or declines.",
-        "This replaces the estimate or change that is not agreed yet." if booking.change else "",
+        f"Still open, and staying so: {escape(still_open)}." if still_open else "",
     ]
     hint = "Blank takes the services’ own times. 0 leaves the calendar as it is."
     fields = [
@@ -46,9 +46,10 @@ async def revise_estimate(tx: Tx, form: Form) -> Card:
     with refusals_on("parts"):
         parts = money.parse_amount(form.values["parts"] or "0", tx.setup.currency)
     with refusals_on("minutes" if any(each.minutes for each in extra) else "work"):
-        await estimates.revise(tx, booking, extra, parts, form.user)
-    total = price(tx.setup, booking.proposed.quote)
-    return Card(f"Sent the customer an estimate of {total}." if booking.estimate else f"{booking.id} is now {total}.")
+        estimate = await estimates.revise(tx, booking, extra, parts, form.user)
+    if booking.is_walk_in:
+        return Card(f"{booking.id} is now {price(tx.setup, booking.plan.quote)}.")
+    return Card(f"Sent the customer an estimate of {price(tx.setup, booking.total_with(estimate))}.")
 
 
 @on_press("correct", "staff")
@@ -58,7 +59,8 @@ async def ask_for_correction(tx: Tx, press: Press) -> Modal:
     lines = [
         blocks.option(f"{each.name[:55]} · {each.say(setup.currency)}", str(at)) for at, each in enumerate(quote.lines)
     ]
-    warning = "\nSaving withdraws the estimate or change that is not agreed yet." if booking.change else ""
+    lines += [blocks.option(f"Estimate: {each.work[:55]}", each.id) for each in booking.unanswered]
+    warning = "\nSaving with nothing changed withdraws each unanswered estimate." if booking.unanswered else ""
     fields = [
         blocks.section(f"So far: {price(setup, quote)}.{warning}"),
         field("dropped", "Work to take off", {"type": "multi_static_select", "options": lines}, optional=True),
@@ -75,12 +77,17 @@ async def correct(tx: Tx, form: Form) -> Card:
         raise Refusal("The job has changed since you opened this. Close it, and look again.")
     with refusals_on("parts"):
         parts = money.parse_amount(form.values["parts"] or "0", tx.setup.currency)
-        await estimates.reduce(tx, booking, [int(at) for at in form.values["dropped"]], parts, form.user)
+        chosen = form.values["dropped"]
+        untouched = not chosen and parts == booking.plan.quote.parts
+        withdrawn = [each.id for each in booking.unanswered if untouched or each.id in chosen]
+        dropped = [int(at) for at in chosen if at not in withdrawn]
+        await estimates.reduce(tx, booking, dropped, parts, form.user, withdrawn)
     return Card(f"{id} is now {price(tx.setup, booking.plan.quote)}.")
 
 
 def _version(booking: Booking) -> str:
-    return f"{booking.revision}/{booking.proposed.quote.total}/{booking.estimate}"
+    unanswered = ",".join(each.id for each in booking.unanswered) or None
+    return f"{booking.revision}/{booking.asked.total}/{unanswered}"
 
 
 def _extra_work(setup: Setup, form: Form) -> list[Line]:

@@ -11,18 +11,20 @@ from bot.listeners.interactions import FieldError, Form, Press, on_press, on_sub
 from bot.slack import blocks
 from bot.slack.blocks import Card, Modal, field, text_input
 from bot.slack.text import escape, one_line
-from shop import bookings, catalog, hours, jobs
+from shop import bookings, catalog, hours, jobs, plans
 from shop.bookings import IN_THE_SHOP, Booking, Status
-from shop.errors import Refusal
+from shop.errors import NeedsApproval, Refusal
 from shop.language.clocks import parse_clock
 from shop.limits import NAME_LENGTH
 from shop.setup import Setup
 from shop.storage.tx import Tx
 
-WHEN_FIELDS = (
-    field("day", "Day", {"type": "datepicker"}, optional=True),
-    field("time", "Time", {"type": "timepicker"}, optional=True, hint="Leave it blank for the first free time."),
-)
+
+def _when_fields(hint: str) -> list[blocks.Block]:
+    return [
+        field("day", "Day", {"type": "datepicker"}, optional=True),
+        field("time", "Time", {"type": "timepicker"}, optional=True, hint=hint),
+    ]
 
 
 def walk_in_form(setup: Setup, name: str = "") -> Modal:
@@ -33,7 +35,7 @@ def walk_in_form(setup: Setup, name: str = "") -> Modal:
         field("phone", "Phone", text_input(30), optional=True),
         services_field(setup, optional=False),
         field("bike", "Bike", text_input(NAME_LENGTH), optional=True),
-        *WHEN_FIELDS,
+        *_when_fields("Leave it blank for the first free time."),
     ]
     return Modal("walk_in", "Book a walk-in", "Book", fields)
 
@@ -79,8 +81,15 @@ async def advance(tx: Tx, press: Press) -> Card | None:
 
 @on_press("reopen_job", "staff")
 async def reopen(tx: Tx, press: Press) -> Card:
-    booking = await jobs.for_staff(tx, press.value, press.user)
-    await jobs.reopen(tx, booking, press.user)
+    # Undo carries only the id. Approve adds the terms that it was shown with.
+    id, _, approved = press.value.partition(" ")
+    booking = await jobs.for_staff(tx, id, press.user)
+    try:
+        await jobs.reopen(tx, booking, press.user, approve=approved == booking.terms)
+    except NeedsApproval as why:
+        job = f"{await line(tx, booking)} · {price(tx.setup, booking.plan.quote)}"
+        approve = blocks.button("Approve", "reopen_job", f"{id} {booking.terms}", "primary")
+        return blocks.card(f"Opening {id} again needs approval. {escape(str(why))}\n{job}", blocks.actions(approve))
     advice = " Its time is no longer free: move it from `/desk waiting`." if booking.needs_a_time else ""
     return Card(f"{booking.id} · {status(booking)}.{advice}")
 
@@ -99,14 +108,19 @@ async def cancel(tx: Tx, press: Press) -> Card:
 @on_press("move_job", "staff")
 async def ask_for_time(tx: Tx, press: Press) -> Modal:
     booking = await jobs.for_staff(tx, press.value, press.user)
-    warning = "\nMoving it drops the estimate or change that is not agreed yet." if booking.change else ""
-    fields = [blocks.section(await line(tx, booking) + warning), *WHEN_FIELDS]
+    warning = "\nMoving it drops the change that waits for staff." if booking.change else ""
+    fields = [
+        blocks.section(await line(tx, booking) + warning),
+        *_when_fields("With only a day, it takes that day’s first free time."),
+    ]
     return Modal("move_job", f"Move {booking.id}", "Move", fields, booking.id)
 
 
 @on_submit("move_job", "staff")
 async def move(tx: Tx, form: Form) -> Card:
     booking = await jobs.for_staff(tx, form.subject, form.user)
+    if not (form.values["day"] or form.values["time"]):
+        raise FieldError("day", "Choose a day, a time or both.")
     with refusals_on(_when_field(form)):
         await jobs.move(tx, booking, await _start(tx, form, booking.plan.quote.minutes, booking), form.user)
     return Card(f"Moved {booking.id} to {when(booking.plan)}, {_with(tx, booking)}.{await _who_tells(tx, booking)}")
@@ -162,7 +176,7 @@ def _when_field(form: Form) -> str:
 async def _start(tx: Tx, form: Form, minutes: int, moving: Booking | None = None) -> datetime:
     day = date.fromisoformat(form.values["day"]) if form.values["day"] else None
     if not form.values["time"]:
-        return await jobs.first_free(tx, minutes, day, ignoring=moving.id if moving else "")
+        return await plans.first_free(tx, minutes, day, ignoring=moving.id if moving else "")
     usual = moving.plan.start if moving else tx.local
     return hours.at(day or usual.date(), parse_clock(form.values["time"]))
 

@@ -11,6 +11,7 @@ from bot.slack.text import escape
 from shop import calendar, hours
 from shop.bookings import Booking
 from shop.jobs import in_the_shop
+from shop.plans import Stint
 from shop.storage.tx import Tx
 
 
@@ -43,8 +44,15 @@ async def booked_on(tx: Tx, day: date) -> list[Booking]:
     blocks = (await calendar.day(tx, day, guard=False)).blocks
     found = await tx.many(Booking, {block.booking for row in blocks.values() for block in row}, guard=False)
     # The calendar also holds time for moves that are not agreed yet.
-    due = [each for each in found if each.plan.start.date() == day and not each.displaced]
-    return sorted(due, key=lambda booking: (booking.plan.start, booking.id))
+    due = [each for each in found if each.keeps_time and _on(each, day)]
+    return sorted(due, key=lambda booking: (_on(booking, day)[0].start, booking.id))
+
+
+def _on(booking: Booking, day: date) -> list[Stint]:
+    """Its bench time that day. A job that was finished early keeps its place, with no minutes."""
+    plan = booking.plan
+    stints = [*plan.stints, Stint(mechanic=plan.mechanic, start=plan.start, minutes=0)]
+    return [stint for stint in stints if stint.start.date() == day]
 
 
 def headline(tx: Tx, day: date, booked: Sequence[Booking]) -> str:
@@ -59,13 +67,13 @@ async def by_mechanic(tx: Tx, day: date, booked: Sequence[Booking]) -> dict[str,
     groups: dict[str, list[Row]] = {}
     idle: dict[str, list[str]] = {"No jobs": [], "Off": []}
     # A mechanic who has left may still have jobs on the day.
-    for id in dict.fromkeys([*setup.mechanics, *(each.plan.mechanic for each in booked)]):
+    for id in dict.fromkeys([*setup.mechanics, *(_on(each, day)[0].mechanic for each in booked)]):
         name = escape(setup.mechanic_name(id))
         works = id in setup.mechanics and hours.working_spans(setup.mechanics[id], day, opening)
-        if own := [each for each in booked if each.plan.mechanic == id]:
-            load = hours.say_minutes(sum(each.plan.quote.minutes for each in own))
+        if own := [each for each in booked if _on(each, day)[0].mechanic == id]:
+            load = hours.say_minutes(sum(stint.minutes for each in own for stint in _on(each, day)))
             heading = f"🔧 *{name}* · {load}{'' if works else ' · ⚠️ not at work'}"
-            groups[heading] = await jobs.rows(tx, own, dated=False, gone_at=())
+            groups[heading] = await jobs.rows(tx, own, day=day, gone_at=())
         elif opening:
             idle["No jobs" if works else "Off"].append(name)
     if notes := [f"{label}: {', '.join(names)}" for label, names in idle.items() if names]:

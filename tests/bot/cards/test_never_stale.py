@@ -194,7 +194,7 @@ class Records:
                 case "accept_offer":
                     return given["request_id"] in self.offers
                 case "accept_estimate" | "decline_estimate":
-                    return booking.estimate == given["estimate"]
+                    return given["estimate"] in [each.id for each in booking.unanswered]
                 case "cancel_booking":
                     return booking.status in ("pending", "booked") and asks_about(button, booking)
                 case "confirm" if given["calling"] == "cancel_booking":

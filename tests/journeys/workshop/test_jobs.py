@@ -330,13 +330,13 @@ async def test_a_walk_in_is_found_as_people_would_type_them(counter):
 async def test_an_open_estimate_survives_a_move_and_a_yes_in_words(counter, desk, job):
     await counter.fill(await counter.run(f"find {job.id}"), "Add work or parts…", parts="40")
     move = call("move_booking", slot_id="2027-01-08T09:00")
-    await desk.say("Move it", move, "Please answer the estimate first.")
+    await desk.say("Move it", move)
     lie = "Great, I've accepted the estimate."
     desk.model.verdict = {"supported": False}
     [listing] = await desk.say("ok go ahead", lie, call("list_bookings"))
     await desk.press(listing, "Accept")
     [booking] = await desk.bookings()
-    assert (booking.plan.quote.total, booking.plan.start) == (105_00, job.plan.start)
+    assert (booking.plan.quote.total, booking.plan.start) == (105_00, datetime(2027, 1, 8, 9))
 
 
 async def test_another_area_code_is_another_customer(counter):
