@@ -69,7 +69,8 @@ async def _reshape_bookings(redis: Redis) -> None:
 
 async def _reshape_booking(redis: Redis, name: str, stored: Any) -> bool:
     """Returns False if another process got in between."""
-    booking, read, changed = json.loads(stored), {name: stored}, {}
+    booking, read = json.loads(stored), {name: stored}
+    changed: dict[str, Any] = {}
     if "estimates" in booking or not ("approved_by" in booking or "change" in booking):
         return True
 
