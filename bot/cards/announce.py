@@ -3,6 +3,7 @@
 from bot.cards import progress, receipts, request_cards, staff
 from bot.cards.wording import when, who
 from bot.slack.blocks import Card
+from bot.slack.desk import Desk
 from bot.slack.outbox import Post
 from bot.slack.place import Place
 from bot.slack.text import escape, mention
@@ -12,6 +13,15 @@ from shop.events import Event
 from shop.refunds import Refund
 from shop.requests import Request
 from shop.storage.tx import Tx
+
+
+class StillWaiting(Post):
+    """A nudge that an outage held up must not arrive after the decision."""
+
+    request: str
+
+    async def is_stale(self, desk: Desk, tx: Tx) -> bool:
+        return (await tx.need(Request, self.request)).status != "waiting"
 
 
 def shown_in(request: Request) -> Place:
@@ -89,7 +99,9 @@ async def nudge_staff(tx: Tx, event: Event) -> None:
     request = await tx.need(Request, event.id)
     expires = hours.say_when(request.expires.astimezone(tx.setup.zone))
     text = f"⏰ Still waiting for a decision: {escape(request.proposal.summary)}. It expires {expires}."
-    _raise_with_staff(tx, request, text)
+    StillWaiting(about=staff.request_card.ref(request.id), card=Card(text), broadcast=True, request=request.id).queue(
+        tx
+    )
 
 
 async def tell_of_lost_time(tx: Tx, event: Event) -> None:
@@ -101,7 +113,8 @@ async def tell_staff_of_lapse(tx: Tx, event: Event) -> None:
     request = await tx.need(Request, event.id)
     if request.status in ("expired", "failed"):
         text = f"{mention(request.customer)}’s request has {request.status}: {escape(request.proposal.summary)}."
-        _raise_with_staff(tx, request, f"{text} {escape(request.note)}".strip())
+        card = Card(f"{text} {escape(request.note)}".strip())
+        Post(about=staff.request_card.ref(request.id), card=card, broadcast=True).queue(tx)
 
 
 async def tell_why_not(tx: Tx, event: Event) -> None:
@@ -129,10 +142,6 @@ async def _is_explained(tx: Tx, subject: str) -> bool:
 
 def _tell_asker(tx: Tx, request: Request, card: Card) -> None:
     Post(to=shown_in(request), customer=request.customer, card=card).queue(tx)
-
-
-def _raise_with_staff(tx: Tx, request: Request, text: str) -> None:
-    Post(about=staff.request_card.ref(request.id), card=Card(text), broadcast=True).queue(tx)
 
 
 async def _send(tx: Tx, id: str, card: Card) -> None:

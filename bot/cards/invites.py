@@ -56,7 +56,9 @@ async def send(tx: Tx, booking: Booking, to: Place, comment: str = "") -> None:
     now, earlier = Appointment.of(tx.setup, booking), await tx.get(Invite, booking.id)
     sequence = earlier.sequence + (earlier.sent != now) if earlier else booking.revision
     tx.put(Invite(id=booking.id, to=to, sent=now, sequence=sequence))
-    CalendarFile(to=to, booking=booking.id, shows=now, sequence=sequence, comment=comment).queue(tx)
+    CalendarFile(
+        to=to, customer=booking.customer, booking=booking.id, shows=now, sequence=sequence, comment=comment
+    ).queue(tx)
     for key in _watched(booking):
         tx.watch(key, str(CheckInvite(id=booking.id)), LIVE_FOR)
 
