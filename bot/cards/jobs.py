@@ -132,11 +132,20 @@ def _steps(tx: Tx, booking: Booking, gone_at: Collection[str]) -> list[Block]:
             # Undo comes to stand where an unmarked job has Collected, and a reminder to phone tops the list.
             skips_ahead = (booking.status, step) == ("booked", "collected")
             shifts = step in (*gone_at, "no_show") or skips_ahead or must_be_phoned(booking, step)
+            shifts = shifts or _changes_its_days(tx, booking, step)
             question = f"Mark {booking.id} as “{STATUS[step]}”?" if shifts else None
             buttons.append(_step_button(booking, step, STEPS[step], question))
         elif booking.status != "booked":
             buttons.append(_step_button(booking, step, f"✓ {STEPS[step]}"))
     return buttons
+
+
+def _changes_its_days(tx: Tx, booking: Booking, step: str) -> bool:
+    """Whether the step may free or book bench time on another day than the appointment's, and so move the row."""
+    plan = booking.plan
+    if (booking.status, step) == ("ready", "in_progress"):
+        return plan.bench_minutes < plan.quote.minutes and plan.start.date() != tx.local.date()
+    return step == "ready" and any(stint.start.date() != plan.start.date() for stint in plan.further)
 
 
 def _step_button(booking: Booking, step: str, label: str, question: str | None = None) -> Block:

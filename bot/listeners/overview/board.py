@@ -49,9 +49,9 @@ async def booked_on(tx: Tx, day: date) -> list[Booking]:
 
 
 def _on(booking: Booking, day: date) -> list[Stint]:
-    """Its bench time that day. A job that was finished early keeps its place, with no minutes."""
+    """Its bench time that day. The appointment comes first, with no minutes, so that the job keeps its place."""
     plan = booking.plan
-    stints = [*plan.stints, Stint(mechanic=plan.mechanic, start=plan.start, minutes=0)]
+    stints = [Stint(mechanic=plan.mechanic, start=plan.start, minutes=0), *plan.stints]
     return [stint for stint in stints if stint.start.date() == day]
 
 
