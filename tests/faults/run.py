@@ -66,15 +66,17 @@ async def run_outages(names, seed, folder, without=None):
             try:
                 await OUTAGES[name](stage)
             except* TimeoutError as timeouts:
-                evidence.unfinished.append(f"the desk did not come through {name}, at: {_step_that_raised(timeouts)}")
+                step = _step_of(OUTAGES[name], timeouts)
+                evidence.unfinished.append(f"the desk did not come through {name}, at: {step}")
     return evidence, cluster.struck
 
 
-def _step_that_raised(error):
+def _step_of(outage, error):
+    """The line of the outage that was waiting."""
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
-    steps = [frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith("outages.py")]
-    return steps[0] if steps else "its start"
+    steps = [frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.name == outage.__name__]
+    return steps[-1] if steps else "a customer’s visit"
 
 
 @asynccontextmanager
