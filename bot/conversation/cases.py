@@ -28,7 +28,6 @@ RAISE_AGAIN_AFTER_HOURS = (0.5, 2, 8)
 # A takeover that staff forget must not leave the customer talking to nobody for good.
 IDLE_HOURS = 16
 LONGEST_SUMMARY = 1000
-SO_FAR = "The conversation so far:"
 
 Role = Literal["system", "user"]
 
@@ -350,7 +349,7 @@ async def _brief_staff(tx: Tx, case: Case, thread: Thread | None) -> None:
     """Staff cannot read the desk's DMs."""
     if thread:
         relayed = Relayed(id=case.briefing(thread), to=STAFF_CHANNEL, about=case.card, until=thread.last_ts)
-        await relays.send(tx, relayed, relays.for_staff(SO_FAR, thread.transcript()))
+        await relays.send(tx, relayed, relays.so_far(thread))
         _share_files(tx, case, thread.files)
 
 

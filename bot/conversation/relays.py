@@ -1,5 +1,6 @@
 """Copies of one person's words, posted for another. They follow the original when it is edited or deleted."""
 
+import re
 from collections.abc import Sequence
 
 from bot.conversation import memory
@@ -17,6 +18,8 @@ from shop.storage.tx import Tx
 DELETED = Card("_This message was deleted._")
 CUT = Card("_This part was edited out._")
 CHANGED = Card("_This message has just been changed._")
+# As `memory.as_written` marks one.
+_AUTHOR = re.compile(r"^Customer: \[([UW][A-Z0-9]+)\] ", re.MULTILINE)
 
 
 class Relayed(Record):
@@ -47,6 +50,11 @@ def for_staff(opening: str, text: str) -> list[Card]:
         card("Continued:" if first else opening, verbatim(text[first : first + LONGEST_TEXT]))
         for first in range(0, len(text), LONGEST_TEXT)
     ]
+
+
+def so_far(thread: memory.Thread, until: str = "") -> list[Card]:
+    """Where several people wrote, each line has its author as a mention, which becomes a name when it is sent."""
+    return for_staff("The conversation so far:", _AUTHOR.sub(r"@\1: ", thread.transcript(until=until)))
 
 
 async def send(tx: Tx, relayed: Relayed, cards: Sequence[Card], reply: StaffReply | None = None) -> None:

@@ -93,4 +93,4 @@ async def _brief_again(tx: Tx, place: Place, thread: Thread, ts: str) -> None:
     case = await tx.get(Case, place.conversation, guard=False)
     briefing = case and await tx.get(Relayed, case.briefing(thread), guard=False)
     if briefing and ts <= briefing.until:
-        relays.revise(tx, briefing, relays.for_staff(cases.SO_FAR, thread.transcript(until=briefing.until)))
+        relays.revise(tx, briefing, relays.so_far(thread, briefing.until))

@@ -350,6 +350,15 @@ async def test_mentions_in_relayed_words_arrive_as_names(desk, card, before):
     assert all(f"@{name}" in message.shown for message in (words, desk.under(card)[-1]))
 
 
+async def test_staff_read_by_name_who_said_what_in_a_shared_thread(desk):
+    [first] = await desk.say("My chain skips", "Since when?", channel=HELP_CHANNEL)
+    await desk.say("I want to talk to a person", user=OTHER_CUSTOMER, channel=HELP_CHANNEL, thread=first.thread)
+    maya, tom = (desk.slack.users[user].name for user in (CUSTOMER, OTHER_CUSTOMER))
+    briefing = desk.under(desk.staff_cards()[0])[0].shown
+    assert f"@{maya}: My chain skips" in briefing
+    assert f"@{tom}: I want" in briefing
+
+
 async def test_a_takeover_of_a_channels_thread_goes_on_in_private(desk):
     [first] = await desk.say("I want to talk to a person", channel=HELP_CHANNEL)
     there, [card] = {"channel": HELP_CHANNEL, "thread": first.thread}, desk.staff_cards()
