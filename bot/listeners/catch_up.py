@@ -91,8 +91,10 @@ async def begin(tx: Tx, last_listened: float, *, is_long: bool) -> None:
 
 async def take_missed(desk: Desk, lease: Lease, gap: Gap, found: list[Heard]) -> None:
     async def take(batch: list[Heard], tx: Tx) -> None:
+        # A longer outage may have been added to it since this reading began.
+        latest = await tx.get(Gap, ONLY) or gap
         for heard in batch:
-            await messages.take(desk, heard, tx)
+            await messages.take(desk, latest.marked(heard), tx)
 
     missed = [heard for heard in map(gap.marked, found) if heard.maybe_missed or heard.version]
     # A reply by staff takes a channel's thread over. In one commit, that comes before the desk can answer.
@@ -100,7 +102,7 @@ async def take_missed(desk: Desk, lease: Lease, gap: Gap, found: list[Heard]) ->
         each.place.shared and each.is_reply and desk.store.assume().is_staff(each.user) for each in missed
     )
     for batch in [missed] if staff_replied else [[heard] for heard in missed]:
-        wanted = [key for heard in batch for key in messages.reads(desk, heard)]
+        wanted = [Gap.key(ONLY), *(key for heard in batch for key in messages.reads(desk, heard))]
         # A restore ends the lease, and with it this reading.
         await desk.store.transact(partial(take, batch), wanted, lease=lease)
 

@@ -324,3 +324,23 @@ async def test_a_desk_that_starts_for_the_first_time_answers_nothing_old_then_or
     for _start in ("first", "second"):
         await (await open_desk(with_model=False)).settle()
     assert not first.dm()
+
+
+async def test_a_reading_that_began_before_a_long_outage_was_known_still_asks_first(desk, monkeypatch):
+    read, reached, released = history.History.of, asyncio.Event(), asyncio.Event()
+
+    async def held(self, place):
+        reached.set()
+        await released.wait()
+        return await read(self, place)
+
+    monkeypatch.setattr(history.History, "of", held)
+    desk.model.script(call("book_repair", service_ids=["flat-fix"], slot_id=FRIDAY_9))
+    async with outage(desk, settle=False) as slack:
+        await slack.say(CUSTOMER, "Book it")
+    await reached.wait()
+    await desk.store.transact(lambda tx: catch_up.begin(tx, time.time(), is_long=True))
+    released.set()
+    await desk.settle()
+    assert "Confirm" in desk.dm()[-1].buttons
+    assert not await desk.bookings()
