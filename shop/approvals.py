@@ -4,6 +4,7 @@ from datetime import datetime
 
 from shop import bookings, calendar, customers, events, hours, refunds, requests
 from shop.audit import DESK
+from shop.catalog import Quote
 from shop.errors import NoRoom, Refusal
 from shop.requests import Request, Status
 from shop.storage.tx import Tx
@@ -35,7 +36,8 @@ async def offered_by(tx: Tx, booking: bookings.Booking) -> str | None:
     """Who offered just what is proposed, if anyone did."""
     plan = booking.proposed
     for request, asked in await _offers_about(tx, booking):
-        if (plan.start, plan.quote.total) == (request.offer, request.proposal.amount):
+        shown = request.proposal.quote
+        if plan.start == request.offer and shown and _prices(tx, plan.quote) == _prices(tx, shown):
             booking.bike = booking.bike or asked.bike
             return request.decided_by
     return None
@@ -56,6 +58,8 @@ async def confirm(tx: Tx, booking: bookings.Booking, approved_by: str | None) ->
                 request.booked_instead = booking.plan.start
                 tx.put(request)
         tx.put(customer)
+    # Staff have come round to it, or it no longer needs them.
+    booking.declined = [start for start in booking.declined if start != booking.plan.start]
 
 
 async def for_staff(tx: Tx, id: str, by: str) -> Request:
@@ -119,6 +123,11 @@ async def fall_due(tx: Tx, id: str) -> Request | None:
         tx.audit(DESK, "request.nudged", id)
         tx.emit(events.RequestNudged(id))
     return None
+
+
+def _prices(tx: Tx, quote: Quote) -> tuple[int, list[str]]:
+    """The total alone would miss a range's upper end, or a price that has become "from"."""
+    return quote.total, sorted(line.say(tx.setup.currency) for line in quote.lines)
 
 
 async def _offers_about(tx: Tx, booking: bookings.Booking) -> list[tuple[Request, bookings.Booking]]:

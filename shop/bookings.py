@@ -197,6 +197,8 @@ async def draft_change(
     quote = booking.plan.quote
     if service_ids:
         quote = catalog.quote(tx.setup, service_ids, "", earlier=quote)
+        if not quote.minutes:
+            raise Refusal("That would leave only what the mechanic added to the other work. Please ask for a person.")
     start = start or booking.plan.start
     if (start, quote) == (booking.plan.start, booking.plan.quote) and not booking.displaced:
         raise Refusal(f"{booking.id} is already {quote.work} on {hours.say_when(start)}.")
@@ -308,6 +310,7 @@ async def cancel(tx: Tx, booking: Booking, by: str) -> None:
     if by == booking.customer or not booking.is_open:
         check_not_started(booking)
     await requests.void(tx, booking.customer, booking.id, "withdrawn", by, estimates_too=True)
+    await requests.end_offers(tx, booking.customer, booking.id)
     booking.estimates = []
     await end(tx, booking, "cancelled")
     tx.audit(by, "booking.cancelled", booking.id)

@@ -125,6 +125,8 @@ async def advance(tx: Tx, booking: Booking, status: Status, by: str) -> None:
     if moving or status not in IN_THE_SHOP:
         await requests.void(tx, booking.customer, booking.id, "withdrawn", by)
         booking.change = None
+    if booking.status == "booked":
+        await requests.end_offers(tx, booking.customer, booking.id)
     if finishing:
         booking.plan.bench = booking.bench
         booking.plan.stop_at(tx.local)
@@ -158,11 +160,8 @@ async def reopen(tx: Tx, booking: Booking, by: str, *, approve: bool = False) ->
         booking.set_approval(by)
         tx.audit(by, "booking.approved", booking.id, catalog.say_price(tx.setup, plan.quote))
     if missed:
-        plan.bench = None
-        try:
-            plan.mechanic = await calendar.find_mechanic(tx, plan.start, plan.quote.minutes, booking.id, plan.mechanic)
-        except NoRoom:
-            bookings.set_displaced(tx, booking, True)
+        booking.status = booking.closed_from
+        await _take_time_back(tx, booking)
     customer = await customers.get(tx, booking.customer)
     customer.open_bookings.append(booking.id)
     tx.put(customer)
@@ -170,6 +169,20 @@ async def reopen(tx: Tx, booking: Booking, by: str, *, approve: bool = False) ->
     tx.audit(by, "booking.reopened" if missed else "booking.uncollected", booking.id)
     if missed:
         tx.emit(events.MissedJobReopened(booking.id))
+
+
+async def _take_time_back(tx: Tx, booking: Booking) -> None:
+    """The appointment must still be free. Work that did not fit in it is given time afresh."""
+    plan = booking.plan
+    minutes = next((stint.minutes for stint in plan.stints if stint.start == plan.start), plan.quote.minutes)
+    plan.bench = None
+    try:
+        plan.mechanic = await calendar.find_mechanic(tx, plan.start, minutes, booking.id, plan.mechanic)
+    except NoRoom:
+        bookings.set_displaced(tx, booking, True)
+    else:
+        plan.keep(minutes)
+        await bookings.add_bench_time(tx, booking, plan.quote.minutes - minutes)
 
 
 def add_note(tx: Tx, booking: Booking, text: str, by: str) -> None:

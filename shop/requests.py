@@ -156,6 +156,15 @@ async def make_offer(tx: Tx, request: Request, start: datetime) -> None:
     request.offer, request.expires = start, lapses.replace(tzinfo=tx.setup.zone)
 
 
+async def end_offers(tx: Tx, customer_id: str, subject: str) -> None:
+    """Takes back the other times offered for a booking that can no longer move."""
+    customer = await customers.get(tx, customer_id)
+    for request in await tx.many(Request, customer.offers):
+        if request.proposal.subject == subject:
+            customer.offers.remove(request.id)
+            tx.put(customer)
+
+
 async def void(tx: Tx, customer_id: str, subject: str, status: Status, by: str, *, estimates_too: bool = False) -> None:
     """Ends any request about a subject that has changed, so that nobody can approve a stale card."""
     for request in await open_for(tx, customer_id):

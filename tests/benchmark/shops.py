@@ -6,9 +6,10 @@ from datetime import timedelta
 from functools import partial
 
 from shop import bookings, catalog, customers, hours, orders
-from shop.bookings import Booking, Plan
+from shop.bookings import Booking
 from shop.customers import Contact, Customer
 from shop.language.words import order_key
+from shop.plans import Plan
 from shop.setup import Mechanic, Service
 from shop.storage import keys
 

@@ -239,3 +239,69 @@ async def test_a_time_that_staff_declined_needs_them_again(counter, desk):
         await counter.run(f"find {(await desk.bookings())[1].id}"), "Move…", day="2027-01-08", time="09:00"
     )
     assert (await desk.bookings())[1].plan.start == datetime(2027, 1, 8, 9)
+
+
+async def offer_monday(desk):
+    await staff_press(desk, "Note or other time…")
+    await desk.submit({"day": "2027-01-11", "time": "10:00"})
+
+
+@pytest.mark.parametrize("repriced", [{"price_to": 900_00}, {"price_kind": "from"}, {"plus_parts": True}])
+async def test_an_offer_approves_no_price_that_may_come_to_more_than_staff_saw(counter, desk, repriced):
+    await desk.book("tune-up-full")
+    await offer_monday(desk)
+    services = (await counter.setup()).services
+    await desk.change(services=services | {"tune-up-full": services["tune-up-full"].model_copy(update=repriced)})
+    await customer_presses(desk, "Take Mon 11 Jan, 10:00")
+    assert await desk.statuses() == ["rejected", "pending"]
+
+
+@pytest.mark.parametrize("press", ["Check in", "Cancel job"])
+async def test_an_offer_to_move_a_job_ends_once_the_job_cannot_move(counter, desk, press):
+    await desk.book("tune-up-basic")
+    await desk.call("move_booking", service_ids=["tune-up-full"])
+    await offer_monday(desk)
+    assert "Take Mon 11 Jan, 10:00" in desk.dm()[-1].buttons
+    await step(counter, press)
+    assert not [each for each in desk.dm() if "Take Mon 11 Jan, 10:00" in each.buttons]
+
+
+async def test_a_declined_time_that_staff_then_approve_is_declined_no_more(desk):
+    await desk.book("tune-up-full")
+    await offer_monday(desk)
+    await desk.book("tune-up-full")
+    await staff_press(desk, "Approve")
+    await desk.call("move_booking", slot_id="2027-01-08T09:30")
+    assert (await desk.bookings())[1].plan.start == datetime(2027, 1, 8, 9, 30)
+
+
+async def test_undo_gives_a_job_in_two_stints_its_appointment_back(counter, desk):
+    await desk.change(mechanics=ONLY_INES)
+    await desk.book("tune-up-basic", slot=MONDAY_11)
+    await counter.walk_in(time="12:10")
+    await add(counter, services="flat-fix")
+    await customer_presses(desk, "Accept")
+    await desk.wait("2027-01-04T11:20")
+    await step(counter, "No-show")
+    await step(counter, "Undo")
+    assert await bench(desk) == ["ines Mon 11:00-12:00", "ines Mon 13:20-13:40"]
+
+
+async def test_a_customer_cannot_cut_a_job_down_to_work_that_has_no_time(counter, desk):
+    await desk.book("tune-up-basic")
+    await add(counter, services="flat-fix", minutes="0")
+    await customer_presses(desk, "Accept")
+    [answer] = await desk.call("move_booking", service_ids=["flat-fix"])
+    assert "ask for a person" in answer.shown
+    assert await bench(desk) == ["ines Fri 09:00-10:00"]
+
+
+async def test_a_mechanics_other_work_comes_along_to_an_offered_time(counter, desk):
+    await desk.book("tune-up-basic")
+    await add(counter, work="Hanger", labour="40")
+    await customer_presses(desk, "Accept")
+    await desk.call("change_work", service_id="brake-bleed", how="add")
+    await offer_monday(desk)
+    await customer_presses(desk, "Take Mon 11 Jan, 10:00")
+    job = await first_job(desk)
+    assert (job.plan.start, job.plan.quote.total, job.approved_by) == (datetime(2027, 1, 11, 10), 160_00, STAFF)
