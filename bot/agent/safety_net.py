@@ -72,9 +72,11 @@ _DENIED = re.compile(
 
 # "I don't think the frame is cracked", but not "I don't think it's safe because the frame is cracked".
 _DOUBTED = re.compile(rf"\b(don't|dont|do not) (think|believe) (the|my) (\w+ )?\w+ (is|are) {_FAULT}")
-# "The brakes are fine, my light is dead": a part that is said to be well cannot be what a later fault is about.
+# "The brakes are fine, my light is dead": a part is cleared only if the next clause names another.
+# A battery never is, since "the case" that bulges is its own.
 _CLEARED = re.compile(
-    r"\b\w+ ((is|are|works?|looks?|feels?|seems?) (fine|ok|okay|good|great)|works?(?= but))\b(?!,? \w+ (it|they)\b)"
+    r"\b(?!battery)\w+ ((is|are|works?|looks?|feels?|seems?) (fine|ok|okay|good|great)|works?(?= but))"
+    r"(?=(,| but| and| though| just| only)+ (my|the|(?!(it|they|there|but|and|though)\b)\w+ (is|are)) )"
 )
 
 
