@@ -18,6 +18,7 @@ from shop.language.words import quoted
 
 _BOOK = rf"{WANT}(?:book|reserve|schedule)(?: me)?(?: in)? (?P<rest>.+)"
 _NO_LATER = re.compile(r"(?<!not )\b(before|by|until|till) $")
+_NOT_THAT_DAY = re.compile(r"\b(not|instead of|before|after|(?<!come )(?<!drop )(?<!stop )(?<!swing )by) (on )?$")
 _UNSURE = "I’m not sure which service that needs. These may fit, or a person can advise you."
 
 
@@ -95,7 +96,7 @@ def _when(words: str, today: date) -> dict[str, Any]:
     when: dict[str, Any] = {}
     for day in days_in(words):
         # No single day is meant by these, so the next free times are shown.
-        if not re.search(r"\b(not|instead of|before|after|by) (on )?$", words[: day.start()]):
+        if not _NOT_THAT_DAY.search(words[: day.start()]):
             when["day"], when["only_that_day"] = day[0], day[0] != "next week"
         elif words[: day.start()].endswith("after "):
             with suppress(Refusal):

@@ -178,6 +178,7 @@ async def test_cancel_that_does_not_reach_past_a_change_of_subject(menu_desk, be
         ("tune-up not before 3 on friday", ["[Fri 8 Jan, 15:00]"], "09:00"),
         ("tune-up after friday", ["[Sat 9 Jan, 10:00]"], "Fri"),
         ("tune-up before friday", ["[Tue 5 Jan, 09:00]"], "Fri"),
+        ("can I come by on friday for a tune-up?", ["[Fri 8 Jan, 09:00]"], "Tue"),
         ("thanks for nothing, it is worse", ["didn’t understand"], "welcome"),
         ("are there slots tomorrow?", ["[Tue 5 Jan, 09:00]"], "understand"),
         ("my Shimano M8100 derailleur is skipping", ["didn’t understand"], "an order"),
