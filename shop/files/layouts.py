@@ -92,7 +92,7 @@ LAYOUTS: dict[Kind, dict[str, Field]] = {
         ),
         "refunded": Field(
             "refunded, ((order|total|partial|amount) )?refund(s|ed)?( amount| total| value)?",
-            doubt=".*refund.*",
+            doubt=r".*(refund|return(s|ed|\b)|credited|(paid|money) back|re[ie]mb|rembours|rimbors|erstatt|devol).*",
             never=r"reason|note|policy|refundable|converted|quantity|items|\b(date|at|id)\b",
             fits=is_price,
         ),

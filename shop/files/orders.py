@@ -18,6 +18,12 @@ from shop.orders import PAID
 
 _UNDONE = re.compile(r"^(?!not?_).*(cancel|refund|return|void|fail|disput|charge_?back)")
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
+# Names that no zone database knows, and that countries use for different zones.
+_LOOSE_ZONE = re.compile(r"\b(A?[ECMP][SD]?T|[BIJ]ST|[CEW]EST|NZ[SD]T|(?i:eastern|central|mountain|pacific))\b")
+_OFFERED_ZONES = (
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("Europe/London", "Europe/Paris", "Australia/Sydney"),
+)
 
 
 class OrderList:
@@ -26,6 +32,8 @@ class OrderList:
         self._amounts = Amounts(table.heading("total"), table.column("total", "refunded"), currency)
         self._dates = Dates(table.column("date"), zone, table.answers.get("dates"))
         self._zone = zone_in(table.heading("date")) or zone_in(table.heading("time"))
+        self._shop_zone = zone
+        self._loose_zone = _LOOSE_ZONE.search(f"{table.heading('date')} {table.heading('time')}")
 
     def read(self) -> list[OrderRow]:
         table, rows_of = self._table, dict[str, list[Row]]()
@@ -61,7 +69,7 @@ class OrderList:
         if not refunded and "refunded" in statuses and "partially_refunded" not in statuses:
             refunded = total
         others = [(each, sale.cells[at]) for each, at in self._rivals.items() if sale.cells[at] not in ("", order.id)]
-        ids = ((table.heading("order_id"), order.id), *others) if others else ()
+        ids = ((table.heading("order_id"), order.id), *others) if self._rivals else ()
         return order._replace(total=total, refunded=min(refunded, total), items=items, ids=ids)
 
     def _total_of(self, sales: list[tuple[Row, OrderRow]]) -> int:
@@ -130,7 +138,11 @@ class OrderList:
             return None
         if row.optional("time") and ":" not in (untimed := day.removesuffix(" 00:00:00")):
             day = f"{untimed} {row.optional('time')}"
-        return self._dates.read(day, zone_in(row.optional("zone")) or self._zone)
+        zone = zone_in(row.optional("zone")) or self._zone or zone_in(self._answers.get("zone", ""))
+        if not zone and self._loose_zone and ":" in day:
+            question = f"Which time zone does {quoted(self._loose_zone[0])} mean?"
+            raise Ambiguous("zone", question, {each: each for each in (self._shop_zone.key, *_OFFERED_ZONES)})
+        return self._dates.read(day, zone)
 
     def _customer(self, row: Row) -> str:
         customer, email = row.optional("customer"), row.optional("email")

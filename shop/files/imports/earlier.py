@@ -13,8 +13,8 @@ _ANSWERS = {"same": "Yes: update all such", "different": "No: add all such as ne
 
 def order_id(row: OrderRow, known: dict[str, Order], answers: dict[str, str]) -> tuple[str | None, str]:
     """The heading and the id to keep the row under. An order that came in under two ids could be refunded twice."""
-    if not row.ids:
-        return None, row.id
+    if len(row.ids) < 2:
+        return row.ids[0] if row.ids else (None, row.id)
     own, headings = row.ids[0], dict(row.ids)
     stored = {(heading, id): known[order_key(id)] for heading, id in row.ids if order_key(id) in known}
     for (heading, id), order in stored.items():

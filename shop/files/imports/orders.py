@@ -9,7 +9,7 @@ from shop.files.imports import earlier
 from shop.files.imports.summary import Summary
 from shop.files.rows import OrderRow
 from shop.language import money
-from shop.language.words import order_key
+from shop.language.words import order_key, quoted
 from shop.orders import Order
 from shop.storage.tx import Tx
 
@@ -20,8 +20,14 @@ async def import_orders(tx: Tx, rows: list[OrderRow], by: str, *, listing: bool,
     summary, today = Summary(), tx.local.date()
     ids = {order_key(id) for row in rows for id in (row.id, *dict(row.ids).values())}
     known = {order.id: order for order in await tx.many(Order, ids)}
+    taken_by: dict[str, str] = {}
     for row in rows:
         column, id = earlier.order_id(row, known, answers)
+        if (other := taken_by.setdefault(order_key(id), row.id)) != row.id:
+            raise Refusal(
+                f"The orders {quoted(other)} and {quoted(row.id)} could both be the shop’s order {quoted(id)}. "
+                "In the row of the one that is not, empty the cell with that id."
+            )
         if id != row.id:
             row, summary.note = row._replace(id=id), KEPT_IDS
         before = known.get(order_key(id))

@@ -63,3 +63,16 @@ async def test_a_variation_at_another_price_is_put_to_the_owner(load):
     await load("services", "Service,Price,Minutes\nBleed,32,25")
     with pytest.raises(Refusal, match="--answer earlier=same"):
         await load("services", VARIANTS.format(34))
+
+
+async def test_an_order_that_refers_to_a_like_one_stays_apart_from_it(load):
+    text = order_file(f"1001,{CUSTOMER},60,paid,", f"1002,{CUSTOMER},60,paid,1001", extra=",Reference")
+    assert "2 new" in await load("orders", text)
+    assert "2 unchanged" in await load("orders", text)
+
+
+async def test_two_rows_never_become_one_earlier_order(load):
+    await load("orders", order_file(f"8841,{CUSTOMER},60,paid"))
+    with pytest.raises(Refusal, match="“1052” and “1053” could both be"):
+        await load("orders", numbered(f"8841,{CUSTOMER},60,paid,1052", f"8841,{CUSTOMER},60,paid,1053"))
+    assert "1 new" in await load("orders", numbered(f"8841,{CUSTOMER},60,paid,1052", f",{CUSTOMER},60,paid,1053"))

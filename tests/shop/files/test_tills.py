@@ -170,3 +170,16 @@ def test_midnight_in_a_workbook_is_a_time_like_any_other(cells, day):
     rows = ([number, ANA, 42, "paid", *each] for number, each in enumerate(cells, 77))
     data = xlsx(sheet(["Order", "Email", "Total", "Status", "Date (UTC)", "Time"], *rows))
     assert contents(data).rows[0].placed == date(2026, 11, day)
+
+
+@pytest.mark.parametrize("heading", ["Date (PST)", "Created, Pacific Time", "Order date PT"])
+def test_a_zone_that_a_heading_names_loosely_is_asked_about(heading):
+    text = f'Order,Email,Total,Status,"{heading}"\n77,{ANA},42,paid,2026-11-13 23:30'
+    assert question(text)[0] == "zone"
+    assert contents(text, zone="America/Los_Angeles").rows[0].placed == DAY
+    assert contents(text.removesuffix(" 23:30")).rows[0].placed == date(2026, 11, 13)
+
+
+@pytest.mark.parametrize("heading", ["Returned", "Amount credited", "Reimbursed", "Erstattet", "Reembolso"])
+def test_money_that_went_back_under_another_word_is_asked_about(heading):
+    assert question(f"Order,Email,Total,Status,Tax,{heading}\n77,{ANA},42,paid,2,10") == ("refunded", [heading, ""])
