@@ -103,6 +103,16 @@ class Deduplicate(SecondLook):
         return sorted(found)
 
     async def run(self, desk: Desk, lease: Lease) -> None:
+        try:
+            await self._delete_extra_copies(desk)
+        except PermanentFailure as refusal:
+            if str(refusal) not in failures.CHANNEL_CLOSED:
+                raise
+            # The desk is expected back in the staff channel. Anywhere else, an extra copy has to stay.
+            if self.channel == desk.slack.staff_channel:
+                raise failures.ShutOut from None
+
+    async def _delete_extra_copies(self, desk: Desk) -> None:
         copies = await self.copies(desk)
         posted = await desk.store.assume().get(Posted, self.about) if self.about else None
         # Every process that looks must choose the same survivor.

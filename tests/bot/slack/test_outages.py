@@ -210,6 +210,20 @@ async def test_words_do_not_wait_for_ever_on_a_history_that_cannot_be_read(desk,
     assert [message.shown for message in desk.dm()] == ["First", "Second"]
 
 
+async def test_the_second_look_at_a_staff_card_waits_until_the_desk_is_back_in_the_channel(desk):
+    desk.slack.fail("chat.postMessage", "lose_reply")
+    await queue(desk, Post(card=Card("For staff")))
+    await desk.settle()
+    desk.slack.remove_app(STAFF_CHANNEL)
+    desk.clock.now += timedelta(seconds=20)
+    await desk.worker.poll()
+    await tried_often(desk, "conversations.history")
+    await desk.slack.invite_app(STAFF_CHANNEL, ADMIN)
+    await desk.settle()
+    desk.slack.refused.clear()
+    assert not await set_aside.entries(desk.store)
+
+
 async def test_an_import_whose_file_cannot_be_fetched_says_so_and_holds_up_no_other(desk):
     orders = ("orders.csv", b"order_id,customer,total,status\nZ-1,maya@example.com,100,paid", "text/csv")
     with desk.slack.failing("download", "500"):
