@@ -1,8 +1,13 @@
-from bot.tools._base import Outcome, Visit
+from contextlib import suppress
+
+from bot.cards import wording
+from bot.tools._base import Outcome, Tool, Visit
 from bot.tools._booking import AboutBookings, BookingTool
 from bot.tools._retry import at_another_time
+from bot.tools.confirm import Confirm
 from shop import requests
 from shop.errors import Refusal
+from shop.requests import Request
 
 
 class AcceptOffer(AboutBookings):
@@ -13,6 +18,16 @@ class AcceptOffer(AboutBookings):
     writes = True
 
     request_id: str
+
+    async def resolve(self, visit: Visit) -> Tool:
+        """A new price is not booked unseen. If it needs staff, the card that says so shows it."""
+        # `run` meets the same refusal, and answers it.
+        with suppress(Refusal):
+            call = await self._offered(visit)
+            preview, shown = await call.preview(visit), (await visit.tx.need(Request, self.request_id)).proposal.quote
+            if shown and not preview.needs_staff and preview.facts["Total"] != wording.price(visit.tx.setup, shown):
+                return Confirm.of(call, changed=True)
+        return self
 
     async def run(self, visit: Visit) -> Outcome:
         return await (await self._offered(visit)).run(visit)

@@ -52,7 +52,7 @@ async def decline(tx: Tx, form: Form) -> Card | None:
     if note and request.status == "waiting" and (place := shown_in(request)).shared:
         # Staff write it for the customer, not for whoever reads the channel.
         request.call.private = True
-        Post(to=place, card=answers.SENT_BY_DM).queue(tx)
+        Post(to=place, card=answers.SENT_BY_DM, is_report=True).queue(tx)
     request, counted = await approvals.decide(tx, request.id, form.user, approve=False, note=note, offer=offer)
     if not counted:
         return _too_late(tx, request)

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from bot.sandbox import ADMIN, OTHER_CUSTOMER, STAFF
+from bot.sandbox import ADMIN, HELP_CHANNEL, OTHER_CUSTOMER, STAFF
 from shop import report
 from shop.setup import Mechanic
 from tests.support.rig import FRIDAY_9, FRIDAY_14, TUESDAY_9
@@ -305,3 +305,27 @@ async def test_a_mechanics_other_work_comes_along_to_an_offered_time(counter, de
     await customer_presses(desk, "Take Mon 11 Jan, 10:00")
     job = await first_job(desk)
     assert (job.plan.start, job.plan.quote.total, job.approved_by) == (datetime(2027, 1, 11, 10), 160_00, STAFF)
+
+
+async def test_an_offer_whose_price_has_changed_is_not_booked_unseen(counter, desk):
+    await desk.change(booking_limit=10_00)
+    await desk.book("flat-fix")
+    await offer_monday(desk)
+    services = (await counter.setup()).services
+    dearer = services["flat-fix"].model_copy(update={"price": 27_50})
+    await desk.change(booking_limit=150_00, services=services | {"flat-fix": dearer})
+    [question] = await customer_presses(desk, "Take Mon 11 Jan, 10:00")
+    assert "$27.50" in question.shown
+    assert await desk.statuses() == ["rejected"]
+    await desk.press(question, "Confirm")
+    assert await desk.statuses() == ["rejected", "booked"]
+
+
+async def test_a_note_that_arrives_by_dm_is_not_reported_lost_with_the_channel(desk):
+    await desk.book("tune-up-full", channel=HELP_CHANNEL)
+    desk.slack.remove_app(HELP_CHANNEL)
+    await staff_press(desk, "Note or other time…")
+    await desk.submit({"note": "Not this week"})
+    desk.slack.refused.clear()
+    assert "Not this week" in desk.dm()[-1].shown
+    assert len(desk.staff_cards()) == 1
