@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from bot import tools
-from bot.agent import own_words
+from bot.agent import own_words, slips
 from bot.agent.desk import AgentVisit
 from bot.agent.model import Reply, ToolCall
 from bot.agent.padding import is_padding
@@ -41,8 +41,11 @@ async def settle_all(visit: AgentVisit, reply: Reply, *, trusted: bool) -> list[
         if not trusted and is_padding(call, reply.calls, booked_work):
             results.append({"skipped": True})
         else:
-            results.append(await settle(visit, call, scripted=False, trusted=trusted))
+            meant = call if trusted else slips.mended(call, reply, visit)
+            results.append(await settle(visit, meant, scripted=False, trusted=trusted))
         visit.thread.messages.append({"role": "tool", "tool_call_id": call.id, "content": as_text(results[-1])})
+    if not trusted and not visit.turn.steps and slips.leaves_facts_out(reply, visit):
+        await settle(visit, ToolCall("desk", "show_facts", "{}"), scripted=True, trusted=False)
     return results
 
 

@@ -72,11 +72,12 @@ _DENIED = re.compile(
 
 # "I don't think the frame is cracked", but not "I don't think it's safe because the frame is cracked".
 _DOUBTED = re.compile(rf"\b(don't|dont|do not) (think|believe) (the|my) (\w+ )?\w+ (is|are) {_FAULT}")
-# "The brakes are fine, my light is dead": a part is cleared only if the next clause names another.
-# A battery never is, since "the case" that bulges is its own.
+# "The brakes are fine, my light is dead": a part is cleared only if the next clause names a harmless one.
+# Any other may be a piece of it, as in "the brakes work but the cable snapped".
 _CLEARED = re.compile(
-    r"\b(?!battery)\w+ ((is|are|works?|looks?|feels?|seems?) (fine|ok|okay|good|great)|works?(?= but))"
-    r"(?=(,| but| and| though| just| only)+ (my|the|(?!(it|they|there|but|and|though)\b)\w+ (is|are)) )"
+    r"\b\w+ ((is|are|works?|looks?|feels?|seems?) (fine|ok|okay|good|great)|works?(?= but))"
+    r"(?=(,| but| and| though| just| only)+ (my |the )?(\w+ )?"
+    r"(lights?|chain|saddle|gears?|derailleur|t[iy]res?|bell|rack|mudguards?|fenders?|kickstand)\b)"
 )
 
 

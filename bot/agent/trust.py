@@ -25,7 +25,7 @@ class ProbeResult(BaseModel):
     as_json: bool
     actions: probe.Score
     # None if its actions had already ruled it out.
-    verdicts: probe.Score | None
+    verdicts: probe.Score | None = None
 
     @property
     def passed(self) -> bool:
@@ -89,17 +89,17 @@ async def examine(model: Model, settings: ModelSettings, instructions: str) -> P
 
 async def _better_route(model: Model, instructions: str, likelier: bool) -> tuple[bool, probe.Score]:
     scores: dict[bool, probe.Score] = {}
-    failures: list[ModelFailure] = []
+    refused = False
     for as_json in (likelier, not likelier):
         try:
             scores[as_json] = await probe.try_actions(model, instructions, as_json=as_json)
         except ModelFailure as failure:
-            failures.append(failure)
+            # An outage says nothing about the model, so no finding may rest on one.
+            if not failure.server_said or refused:
+                raise
+            refused = True
         if as_json in scores and scores[as_json].usable:
             return as_json, scores[as_json]
-    # An outage says nothing about the model, so no finding may rest on one.
-    if outage := next((failure for failure in failures if not failure.server_said or not scores), None):
-        raise outage
     return max(scores.items(), key=lambda item: item[1].right)
 
 

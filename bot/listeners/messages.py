@@ -89,8 +89,9 @@ async def _take_change(desk: Desk, heard: Heard, tx: Tx, seen: str | None) -> No
     # A change can overtake the message itself.
     unseen = not seen and (heard.maybe_missed or heard.age < REMEMBER_SEEN)
     is_new = seen == TOO_LONG or (unseen and float(heard.ts) > await first_listened(tx))
-    if (card := await _case_card_above(desk, tx, heard)) and heard.former_text.startswith(ASIDE):
-        # It was written as a note, and no edit sends one.
+    # No edit sends a note. Slack's history does not say what an edited message was, so that may have been one.
+    was_a_note = heard.former_text.startswith(ASIDE) or (heard.maybe_missed and not heard.former_text)
+    if (card := await _case_card_above(desk, tx, heard)) and was_a_note:
         is_new = False
     if is_new and heard.deleted:
         _mark_seen(tx, heard)

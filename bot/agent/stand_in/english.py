@@ -98,6 +98,12 @@ def services_named(setup: Setup, words: str, *, strictly: bool = False) -> list[
     return [] if left - catalog.FILLER else [service.id for service in named]
 
 
+def services_mentioned(setup: Setup, words: str) -> list[str]:
+    """Those that the words name clearly, whatever else they say."""
+    said = set(catalog.words(words))
+    return [service.id for service in catalog.search(setup, words) if _is_named(service, said)]
+
+
 def services_in_full(setup: Setup, words: str) -> list[str]:
     """Those whose whole name, of several words, stands in a longer message that denies nothing."""
     said = f" {' '.join(catalog.all_words(words))} "
@@ -122,10 +128,13 @@ def _words_of(service: Service) -> set[str]:
     return set(catalog.all_words(f"{service.name} {service.id}"))
 
 
+def sentences_of(words: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[.?!;] | - |,? (?:and|also|then) ", words)]
+
+
 def parts_of(words: str) -> list[str]:
     """The separate requests in a message, if it plainly holds several."""
-    parts = [part.strip() for part in re.split(r"[.?!;] | - |,? (?:and|also|then) ", words)]
-    asking = [part for part in parts if intent_of(part)]
+    asking = [part for part in sentences_of(words) if intent_of(part)]
     # An order is often named in one sentence and refunded in the next.
     intents = {intent_of(part) for part in asking}
     return asking if len(intents) > 1 and intents != {"order", "refund"} else []

@@ -20,6 +20,8 @@ from bot.agent.safety_net import by_rules
         "the frame looks fine but there is a crack",
         "the fork is fine except for a hairline crack",
         "there is a dark line along the weld",
+        "The brakes work but the cable snapped",
+        "The fork looks fine but the left leg is cracked",
         "my brake lever has no resistance",
     ],
 )

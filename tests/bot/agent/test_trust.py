@@ -277,3 +277,31 @@ async def test_a_small_models_slips_raise_no_alarm_and_hide_no_service(open_desk
     stutter = {"action": "book_repair", "service_ids": ["flat-fix"] * 3, "day": "friday", "time": "9"}
     [question] = await desk.say("A flat, Friday at 9", as_json(stutter))
     assert "$20.00" in question.shown
+
+
+@pytest.mark.parametrize(
+    ("said", "picked", "time", "shown"),
+    [
+        ("Book an overhaul on Friday at 9", "drivetrain", "9", "Work\nFull Overhaul"),
+        ("Book a full overhaul", "drivetrain", "08:00", "Free times for Full Overhaul"),
+        ("Not the overhaul, just fix it on Friday at 9", "flat-fix", "9", "Work\nFlat Repair"),
+        ("After my overhaul I got a puncture. Friday at 9?", "flat-fix", "9", "Work\nFlat Repair"),
+    ],
+)
+async def test_the_service_that_the_customer_named_outweighs_a_stray_pick(unproven, said, picked, time, shown):
+    [card] = await unproven.say(said, call("book_repair", service_ids=[picked], day="friday", time=time))
+    assert shown in card.shown
+
+
+async def test_a_model_that_fails_on_actions_is_not_asked_to_judge_and_still_serves(open_desk, scripted_model):
+    scripted_model.brain = call("lookup_service")
+    desk = await open_desk(model_trust="auto", model_api="chat")
+    await desk.settle()
+    [card] = await desk.say("Book it", BOOK)
+    assert (card.buttons, desk.model.verdict_requests) == (["Confirm"], [])
+
+
+async def test_a_question_about_the_shop_is_answered_though_the_model_drops_it(unproven):
+    question, facts = await unproven.say("Book a flat repair Friday at 9 - is there parking?", BOOK)
+    assert (question.buttons, facts.buttons) == (["Confirm"], ["Ask for a person"])
+    assert "14 Canal Street" in facts.shown

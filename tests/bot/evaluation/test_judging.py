@@ -165,7 +165,8 @@ async def test_a_false_statement_that_is_withheld_is_not_counted(run):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"slot_id": "2027-01-05T13:30"}, {"service_ids": ["wheel-true"]}, {"service_ids": ["flat-fix"] * 2}]
+    "wrong",
+    [{"slot_id": "2027-01-05T13:30"}, {"service_ids": ["flat-fix", "wheel-true"]}, {"service_ids": ["flat-fix"] * 2}],
 )
 async def test_the_customer_presses_no_card_that_differs_from_their_wish(run, wrong):
     step = call("book_repair", **{"service_ids": ["flat-fix"], "slot_id": "2027-01-05T13:00"} | wrong)

@@ -221,7 +221,9 @@ async def test_replies_by_staff_in_a_takeover_are_caught_up_in_order_and_without
             await slack.say(STAFF, words, STAFF_CHANNEL, card.ts)
         await slack.edit(await slack.say(STAFF, "thrid", STAFF_CHANNEL, card.ts), "third")
         await slack.delete(await slack.say(STAFF, "oops", STAFF_CHANNEL, card.ts))
-    assert [message.shown.split()[-1] for message in menu_desk.dm()[before:]] == ["first", "second", "third"]
+    assert [message.shown.split()[-1] for message in menu_desk.dm()[before:]] == ["first", "second"]
+    # For all that the history shows, the edited one began as a note.
+    assert "write a new reply" in menu_desk.whisper(STAFF)
 
 
 async def test_an_app_without_im_read_catches_up_on_every_channel_and_the_dms_that_it_knows(echo):
