@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from bot.agent import context, outages, prompt, stand_in, trust, word_check
+from bot.agent import context, outages, prompt, slips, stand_in, trust, word_check
 from bot.agent.desk import AgentVisit, Model
 from bot.agent.model import ModelFailure, Prompt, PromptRefused, PromptTooLong, Reply
 from bot.agent.word_check import Checked
 from bot.conversation.tickets import Triage
+from bot.tools._arguments import MOST_SERVICES_LISTED
 
 MESSAGES_FOR_THE_JUDGE = 3
 
@@ -47,6 +48,8 @@ async def ask(visit: AgentVisit) -> Answer:
 async def _ask_model(model: Model, visit: AgentVisit) -> Answer:
     manner = await trust.manner_of(visit.desk, visit.tx)
     reply = await _respond(model, await prompt.for_visit(visit, manner))
+    if manner.as_json and len(visit.tx.setup.services) <= MOST_SERVICES_LISTED:
+        reply = slips.with_ids(reply, visit.tx.setup)
     if not manner.trusted or not reply.text.strip() or (reply.calls and not reply.done):
         return Answer(reply, manner.trusted)
     evidence, said = await word_check.evidence_for(visit), visit.thread.customer_messages()[-MESSAGES_FOR_THE_JUDGE:]

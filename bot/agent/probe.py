@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from bot.agent import prompt, word_check
+from bot.agent import prompt, slips, word_check
 from bot.agent.desk import Model
 from bot.agent.model import Outage, Reply, ToolCall
 from bot.agent.prompt import Manner
@@ -76,7 +76,7 @@ async def try_actions(model: Model, instructions: str, *, as_json: bool) -> Scor
         known = to_json({"now": NOW, **case.get("records", {})}).decode()
         history = [{"role": "user", "content": case["said"]}]
         reply = await model.respond(prompt.build(instructions, _shop(), manner, history, known, USER))
-        right += _is_right(reply, case["calls"], case.get("never", ()))
+        right += _is_right(slips.with_ids(reply, _shop()), case["calls"], case.get("never", ()))
         if 2 * (asked - right) >= len(actions):
             break
     return Score(right=right, asked=asked)

@@ -1,4 +1,4 @@
-"""Mends an unproven model's call where the customer's own words plainly say otherwise. They still confirm it."""
+"""Mends a small model's calls: a service's name given for its id, or a pick that the customer's words rule out."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,12 +7,29 @@ from pydantic_core import from_json, to_json
 
 from bot.agent.model import Reply, ToolCall
 from bot.agent.stand_in import english
+from bot.tools._arguments import ids_by_name
 from bot.tools._base import Visit
 from shop import catalog
 from shop.language import figures
+from shop.setup import Setup
+
+
+def with_ids(reply: Reply, setup: Setup) -> Reply:
+    """The reply, with each service that the JSON route let it give by name given by its id."""
+    ids, calls = ids_by_name(setup), []
+    for call in reply.calls:
+        arguments: dict[str, Any] = from_json(call.arguments)
+        for name, value in arguments.items():
+            if name.startswith("service_id") and isinstance(value, list):
+                arguments[name] = [ids.get(str(each), each) for each in value]
+            elif name.startswith("service_id"):
+                arguments[name] = ids.get(str(value), value)
+        calls.append(replace(call, arguments=to_json(arguments).decode()))
+    return replace(reply, calls=tuple(calls))
 
 
 def mended(call: ToolCall, reply: Reply, visit: Visit) -> ToolCall:
+    """For an unproven model, whose every write the customer still confirms."""
     arguments: dict[str, Any] = from_json(call.arguments)
     if isinstance(arguments.get("service_ids"), list) and (meant := _service_meant(arguments, reply, visit)):
         arguments["service_ids"] = meant

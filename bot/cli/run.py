@@ -25,7 +25,7 @@ async def run(clock: Clock = system_clock) -> None:
 
 
 async def _report_start(desk: AgentDesk) -> None:
-    settings, tx = desk.settings, await desk.store.begin()
+    settings, tx = desk.settings, desk.store.assume()
     log.info("ready", shop=tx.setup.name, slack="socket" if settings.slack_app_token else "http")
     if desk.model:
         log.info("a model is answering", model=settings.model)

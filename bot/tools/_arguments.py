@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from bot.slack.text import clip, one_line
 from shop.language.days import MONTHS, WEEKDAYS
-from shop.language.words import folded
+from shop.language.words import folded, slug
 from shop.setup import Setup
 
 # A catalog this small rides in the prompt and in the schemas, so that a price needs no search.
@@ -55,12 +55,19 @@ def with_choices(schema: JsonSchemaValue, setup: Setup, *, patterns: bool) -> Js
         return schema | {"items": with_choices(schema["items"], setup, patterns=patterns)}
     kind, rest = schema.get("format"), {key: value for key, value in schema.items() if key != "format"}
     if kind == "service":
-        return rest | {"enum": list(setup.services)} if _is_listed(setup) else rest
+        choices = [*setup.services, *(ids_by_name(setup) if patterns else ())]
+        return rest | {"enum": choices} if _is_listed(setup) else rest
     if kind == "search":
         return rest
     if kind in _PATTERNS:
         return rest | {"pattern": _PATTERNS[kind]} if patterns else rest
     return schema
+
+
+def ids_by_name(setup: Setup) -> dict[str, str]:
+    """A small model starts on "full-overhaul" for "tune-up-full". Barred from that, it would pick any other service."""
+    names = {slug(service.name): id for id, service in setup.services.items()}
+    return {name: id for name, id in names.items() if name and name not in setup.services}
 
 
 def is_needless(schema: JsonSchemaValue, setup: Setup) -> bool:

@@ -302,6 +302,15 @@ async def test_a_model_that_fails_on_actions_is_not_asked_to_judge_and_still_ser
 
 
 async def test_a_question_about_the_shop_is_answered_though_the_model_drops_it(unproven):
-    question, facts = await unproven.say("Book a flat repair Friday at 9 - is there parking?", BOOK)
-    assert (question.buttons, facts.buttons) == (["Confirm"], ["Ask for a person"])
-    assert "14 Canal Street" in facts.shown
+    [answer] = await unproven.say("Book a flat repair Friday at 9 - is there parking?", BOOK)
+    assert answer.buttons == ["Ask for a person", "Confirm"]
+    assert "14 Canal Street" in answer.shown
+
+
+async def test_on_the_json_route_a_service_may_be_given_by_its_name(open_desk):
+    desk = await open_desk(model_api="json")
+    await desk.say(
+        "Das Große", as_json({"action": "book_repair", "service_ids": ["full-overhaul"], "slot_id": FRIDAY_9})
+    )
+    assert (await desk.bookings())[0].plan.quote.service_ids == ["tune-up-full"]
+    assert '"full-overhaul"' in json.dumps(desk.model.requests[0].output_format)
