@@ -306,8 +306,16 @@ class Supersede(Edit):
 
     async def run(self, desk: Desk, lease: Lease) -> None:
         # A timer must hold no customer's words, since nothing could erase them.
-        async with self.or_later(desk, lease, self.model_copy(update={"preface": None})):
+        again = self.model_copy(update={"preface": None})
+
+        async def look_again(tx: Tx) -> None:
+            tx.wake(str(again), tx.now + once.SECOND_LOOK_AFTER)
+
+        async with self.or_later(desk, lease, again):
             await self.show(desk, lease, self.channel, self.ts, REPLACED.after(self.preface))
+        # A redraw whose outcome is unknown may yet land on this copy.
+        if await desk.store.redis.zscore(keys.TIMERS, str(RedrawAgain(about=self.about))):
+            await desk.store.transact(look_again)
 
 
 class RedrawAgain(SecondLook):

@@ -152,3 +152,13 @@ async def queue(tx, task):
 
 def about(card):
     return "request:" + next(block for block in card.blocks if block["type"] == "actions")["elements"][0]["value"]
+
+
+async def test_a_redraw_that_lands_late_on_a_replaced_card_is_put_right(desk):
+    old = await desk.book("flat-fix")
+    faults = iter(["500"])
+    desk.slack.faults = lambda method: next(faults, None) if method == "chat.update" else None
+    await desk.say("Move it", call("move_booking", slot_id=FRIDAY_14))
+    await desk.worker.desk.slack.call("chat.update", channel=old.channel, ts=old.ts, text=old.text, blocks=old.blocks)
+    await desk.wait(seconds=20)
+    assert [bool(message.buttons) for message in desk.dm()] == [False, True]
